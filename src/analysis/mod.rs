@@ -1,0 +1,3 @@
+//! Facts proved about the IR. Each licenses a faster method; none changes an answer.
+
+pub mod symmetry;

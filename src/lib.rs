@@ -1,0 +1,9 @@
+//! A compiler and solver for a declarative puzzle language.
+
+mod analysis;
+mod diagnostic;
+mod ir;
+mod limits;
+mod search;
+mod solution;
+mod syntax;
