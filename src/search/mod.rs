@@ -1,5 +1,7 @@
 //! The three backends. Each sees only the IR and its analysis: never the syntax, another backend or the terminal.
 
+pub mod belief;
+
 use num_bigint::BigUint;
 
 use crate::analysis::symmetry::Symmetries;
