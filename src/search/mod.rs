@@ -2,6 +2,10 @@
 
 pub mod belief;
 
+pub mod cover;
+mod cpu;
+mod parallel;
+
 use num_bigint::BigUint;
 
 use crate::analysis::symmetry::Symmetries;
