@@ -58,6 +58,7 @@ codes! {
 
     // The command line and solutions.
     Usage = "E0701",
+    WrongSolution = "E0702",
 
     // Other tools' formats.
     ForeignFile = "E0801",

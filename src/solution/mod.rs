@@ -1,6 +1,96 @@
 //! Answers as users store them. They hold only text in `.puz` notation, so that the search that writes one and the
 //! interpreter that checks it share nothing else.
 
+mod json;
+mod read;
+mod scan;
 mod strategy;
+mod write;
 
-pub use strategy::{Branch, Plan, Strategy, StrategyStep};
+use rustc_hash::FxHashMap;
+
+pub use json::{FORMAT_VERSION, strategy_json};
+pub use scan::{MoveText, NameLength, read_moves, split_move};
+pub use strategy::{Branch, Plan, Strategy, StrategyStep, asked};
+pub use write::{moves_text, plan_lines, strategy_text};
+
+use crate::diagnostic::{Code, Diagnostic, Source, Span};
+
+/// A solution as it was read. A list of moves is a strategy without branches.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub strategy: Strategy,
+    /// The number that each step was given. They rise, but may leave gaps.
+    pub numbers: Vec<u64>,
+    /// Whether it was a plain list of moves.
+    pub is_list: bool,
+    /// Where each move and each value first appears.
+    pub spans: FxHashMap<String, Span>,
+}
+
+/// Reads a solution as `solve` prints it, in text or JSON, or as a person types it.
+pub fn read(source: &Source, names: NameLength) -> Result<Written, Diagnostic> {
+    let text = source.text.trim_start();
+    if text.starts_with(['{', '[']) && names(text) == 0 { json::read(source, names) } else { read::read(source, names) }
+}
+
+impl Written {
+    fn empty() -> Self {
+        let strategy = Strategy { start: Plan::Done { answer: None }, steps: Vec::new() };
+        Self { strategy, numbers: Vec::new(), is_list: false, spans: FxHashMap::default() }
+    }
+
+    fn list(moves: Vec<MoveText>) -> Self {
+        let mut written = Self { is_list: true, ..Self::empty() };
+        let count = moves.len();
+        let go = |step| if step < count { Plan::Go(step) } else { Plan::Done { answer: None } };
+        written.strategy.start = go(0);
+        for (step, text) in moves.into_iter().enumerate() {
+            written.add_step(step as u64 + 1, text, go(step + 1));
+        }
+        written
+    }
+
+    /// Choices written after the move are answered before the rest of the plan.
+    fn add_step(&mut self, number: u64, text: MoveText, mut then: Plan) {
+        for (value, span) in text.choices.into_iter().rev() {
+            then = Plan::Choose { value: self.mention(&value, span), then: Box::new(then) };
+        }
+        let action = self.mention(&text.action, text.span);
+        self.numbers.push(number);
+        self.strategy.steps.push(StrategyStep { action, left: 0, then });
+    }
+
+    fn mention(&mut self, text: &str, span: Span) -> String {
+        if !self.spans.contains_key(text) {
+            self.spans.insert(text.to_owned(), span);
+        }
+        text.to_owned()
+    }
+}
+
+/// Plans nest no deeper than this.
+const DEPTH_LIMIT: usize = 1000;
+
+fn mistake(message: impl Into<String>, span: Span, label: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::WrongSolution, message).label(span, label)
+}
+
+/// The index of the step that `go number` leads to, from the step with index `from` or from the start.
+fn jump(numbers: &[u64], from: Option<usize>, number: u64, span: Span) -> Result<Plan, Diagnostic> {
+    match numbers.binary_search(&number) {
+        Ok(target) if Some(target) > from => Ok(Plan::Go(target)),
+        Ok(_) => Err(mistake(format!("the jump to step {number} does not go forward"), span, "this could loop")
+            .help("repeat the steps further down, so that the strategy always ends")),
+        Err(_) => Err(mistake(format!("there is no step {number}"), span, "this leads nowhere")),
+    }
+}
+
+fn check_number(numbers: &[u64], number: u64, span: Span) -> Result<(), Diagnostic> {
+    let last = numbers.last().copied().unwrap_or(0);
+    if number > last {
+        return Ok(());
+    }
+    Err(mistake(format!("step {number} is out of order"), span, format!("this must be at least {}", last as u128 + 1))
+        .help("number the steps 1, 2, 3 and so on"))
+}
