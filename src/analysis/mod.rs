@@ -1,3 +1,4 @@
 //! Facts proved about the IR. Each licenses a faster method; none changes an answer.
 
+pub mod goals;
 pub mod symmetry;
