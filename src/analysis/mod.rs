@@ -1,4 +1,5 @@
 //! Facts proved about the IR. Each licenses a faster method; none changes an answer.
 
 pub mod goals;
+pub mod group;
 pub mod symmetry;
