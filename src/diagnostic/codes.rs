@@ -21,6 +21,12 @@ codes! {
     // Text and syntax.
     Syntax = "E0101",
     Unreadable = "E0102",
+    Unbalanced = "E0103",
+    ForeignSyntax = "E0104",
+    AmbiguousRange = "E0105",
+    StrangeCharacter = "E0106",
+    WrongString = "E0107",
+    WrongNumber = "E0108",
 
     // Names and declarations.
     UnknownName = "E0201",

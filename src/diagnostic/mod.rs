@@ -1,10 +1,14 @@
 //! What every phase reports with: source texts, spans into them, and messages about those spans.
 
 mod codes;
+mod render;
 mod source;
+mod spelling;
 
 pub use codes::Code;
-pub use source::{FileId, Source, Sources, Span};
+pub use render::{harmless, render};
+pub use source::{FileId, MAX_SOURCE_BYTES, Position, Source, Sources, Span};
+pub use spelling::did_you_mean;
 
 use crate::limits::Stop;
 

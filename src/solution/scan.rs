@@ -37,7 +37,7 @@ pub fn read_moves(source: &Source, range: Range<usize>, names: NameLength) -> Re
 
 /// Reads a text that is exactly one move, and blames everything on `span`.
 pub fn split_move(text: &str, span: Span, names: NameLength) -> Result<MoveText, Diagnostic> {
-    let source = Source { id: span.file, name: String::new(), path: None, text: text.to_owned() };
+    let source = Source::new(span.file, String::new(), None, text.to_owned());
     let wrong = || mistake(format!("`{text}` is not one move"), span, "a move was expected");
     let moves = read_moves(&source, 0..text.len(), names).map_err(|_| wrong())?;
     let [MoveText { action, choices, .. }] = <[MoveText; 1]>::try_from(moves).map_err(|_| wrong())?;
