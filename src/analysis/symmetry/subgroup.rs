@@ -77,7 +77,7 @@ impl Symmetries {
     fn fixing_by_orbit(&self, rules: &Rules, start: &[u16], limits: &Limits) -> Result<Group, Stop> {
         let mut evaluator = Evaluator::new(&rules.exprs);
         let mut group = Group::new(rules.moves.len(), &[], limits)?;
-        let mut images = IndexSet::from([start.to_vec()]);
+        let mut images = IndexSet::<_, rustc_hash::FxBuildHasher>::from_iter([start.to_vec()]);
         let mut ways = vec![Permutation::identity(rules.moves.len())];
         let mut next = 0;
         while let Some(state) = images.get_index(next) {
