@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 
 use super::{Generator, Symmetries};
 use crate::analysis::group::{Group, Pairs, Permutation, orbits};
-use crate::ir::{Evaluator, MoveId, Relabelling, Rules, Turn};
+use crate::ir::{Evaluator, MoveId, Relabelling, Rules};
 use crate::limits::{Limits, Stop};
 
 /// A group that acts on moves and, if all the generators are relabellings, on states.
@@ -21,15 +21,6 @@ pub struct Element {
     /// Either every element of a subgroup has one, or none has.
     pub relabelling: Option<Relabelling>,
     pub moves: Vec<MoveId>,
-}
-
-/// How the symmetries that fix the start act on the steps of a path. They map a sequence turn by turn.
-#[derive(Clone, Debug)]
-pub struct TurnGroup {
-    /// Every way to play every move, sorted. Without `choose`, turn `i` is move `i`.
-    pub turns: Vec<Turn>,
-    /// Acts on indices into `turns`.
-    pub group: Group,
 }
 
 /// One level of a chain over the pairs may hold this many numbers.
@@ -54,12 +45,6 @@ impl Symmetries {
         Ok(Subgroup { group: whole.fixing_set(&pairs.points(start), limits)?, pairs: Some(pairs) })
     }
 
-    /// What `distinct` divides by in the path class. Nothing if the action on choices could not be proved.
-    pub fn turn_group(&self, rules: &Rules, start: &[u16], limits: &Limits) -> Result<Option<TurnGroup>, Stop> {
-        let turns = (0..rules.moves.len() as MoveId).map(Turn::from).collect();
-        Ok(Some(TurnGroup { turns, group: self.fixing(rules, start, limits)?.on_moves(limits)? }))
-    }
-
     fn on_pairs(&self, rules: &Rules, with_moves: bool) -> Option<(Pairs, Vec<Permutation>)> {
         let pairs = Pairs::of(rules);
         let permutation = |generator: &Generator| {
@@ -68,9 +53,7 @@ impl Symmetries {
             Some(on_pairs.iter().copied().chain(on_moves).collect())
         };
         let generators: Vec<Permutation> = self.generators.iter().map(permutation).collect::<Option<_>>()?;
-        let degree = generators.first().map_or(0, |generator| generator.len());
-        let widest = orbits(degree, &generators).iter().map(Vec::len).max().unwrap_or(0);
-        (widest * degree <= CHAIN_BUDGET).then_some((pairs, generators))
+        fits_a_chain(&generators).then_some((pairs, generators))
     }
 
     /// Schreier's lemma: two ways from the start to one of its images differ by an element that fixes it.
@@ -134,4 +117,9 @@ impl Subgroup {
     fn first_move(&self) -> usize {
         self.pairs.as_ref().map_or(0, Pairs::degree)
     }
+}
+
+pub fn fits_a_chain(generators: &[Permutation]) -> bool {
+    let degree = generators.first().map_or(0, |generator| generator.len());
+    orbits(degree, generators).iter().all(|orbit| orbit.len() * degree <= CHAIN_BUDGET)
 }

@@ -1,0 +1,318 @@
+//! Tries claims on the states that moves and symmetries reach from the start.
+//!
+//! If those are few, that decides. Otherwise a claim can still be refuted, near the start or along random plays.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::behaviour::{Branch, Digest, Player, Unfinished, finished};
+use super::claims_of;
+use super::pairing::Pairing;
+use crate::ir::{Goal, LabelId, MoveId, Rules, Start, State, Turn};
+use crate::limits::{Limits, Stop};
+
+/// A claim is decided if no more states than this are reached.
+pub const DECIDED: usize = 100_000;
+/// The most states that are worked on to decide claims, and to refute them from a sample.
+const DECIDING_BUDGET: u64 = 200_000_000;
+const SAMPLE_BUDGET: u64 = 20_000_000;
+/// A sample has about this many states times moves.
+const SAMPLE: usize = 200_000;
+
+pub enum Verdict {
+    Holds(Vec<MoveId>),
+    Refuted(Flaw),
+    Open,
+}
+
+/// States are indices into [`Trial::states`].
+pub enum Flaw {
+    Illegal(usize),
+    Merges(usize, usize),
+    Goal(usize),
+    /// `goal known` tells the states apart but not their images, or the other way round.
+    Known(usize, usize),
+    Never(usize),
+    /// The `secret` group relates the states but not their images.
+    Splits(usize, usize),
+    /// The digests of all moves over the `sample`: through the claim, and as they are.
+    Unpaired {
+        action: MoveId,
+        sample: Vec<usize>,
+        through: Vec<Digest>,
+        plain: Vec<Digest>,
+    },
+}
+
+/// How a state was first reached: from which state, and by what.
+#[derive(Clone)]
+pub enum Origin {
+    Start,
+    Turn(usize, Turn),
+    Claim(usize, usize),
+}
+
+pub struct Trial<'a> {
+    pub rules: &'a Rules,
+    pub player: Player<'a>,
+    pub states: IndexMap<State, Origin, FxBuildHasher>,
+    starts: usize,
+    /// The successors of this many of the states are known.
+    expanded: usize,
+    /// The declaration G, while every move begins with `secret G` and the goal has not been found to see it.
+    leading: Option<u32>,
+    /// Whether all reachable states were tried.
+    pub exhaustive: bool,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(rules: &'a Rules, starts: &[Start], leading: Option<u32>, limits: &'a Limits) -> Self {
+        // One more than can be decided is as good as all.
+        let spread = starts.iter().step_by((starts.len() / (DECIDED + 1)).max(1));
+        let states: IndexMap<_, _, _> = spread.map(|start| (start.state.clone(), Origin::Start)).collect();
+        let player = Player::new(rules, limits, true, 0);
+        Self { rules, player, starts: states.len(), states, expanded: 0, leading, exhaustive: false }
+    }
+
+    /// The declaration that the goal is proved blind to.
+    pub fn blind(&self) -> Option<u32> {
+        self.leading.filter(|_| self.exhaustive)
+    }
+
+    /// Once one claim is refuted the others may be left open.
+    pub fn decide(&mut self, claims: &[usize]) -> Result<Vec<Verdict>, Stop> {
+        let size = (SAMPLE / self.rules.moves.len().max(1)).clamp(8, 4096);
+        for stage in 0..3 {
+            self.player.budget = if stage == 1 { DECIDING_BUDGET } else { SAMPLE_BUDGET };
+            let sample = match stage {
+                0 => self.nearest(size / 8 + 2),
+                1 => self.all(),
+                _ => self.random_plays(size),
+            };
+            let Some(mut verdicts) = finished(sample.and_then(|sample| self.judge(claims, &sample)))? else { continue };
+            let refuted = verdicts.iter().any(|verdict| matches!(verdict, Verdict::Refuted(_)));
+            if self.exhaustive || refuted || (claims.is_empty() && self.leading.is_none()) {
+                let unsure = |verdict: &&mut Verdict| !self.exhaustive && matches!(verdict, Verdict::Holds(_));
+                verdicts.iter_mut().filter(unsure).for_each(|verdict| *verdict = Verdict::Open);
+                self.player.budget = u64::MAX;
+                return Ok(verdicts);
+            }
+        }
+        Ok(claims.iter().map(|_| Verdict::Open).collect())
+    }
+
+    pub fn state(&self, index: usize) -> &State {
+        self.states.get_index(index).expect("only known states have an index").0
+    }
+
+    fn nearest(&mut self, size: usize) -> Result<Vec<usize>, Unfinished> {
+        while self.states.len() <= size && self.expand()? {}
+        Ok((0..size.min(self.states.len())).collect())
+    }
+
+    fn all(&mut self) -> Result<Vec<usize>, Unfinished> {
+        // Each pair of a state and a move is worked on several times, so some jobs are hopeless from the outset.
+        let most = DECIDED.min(DECIDING_BUDGET as usize / 4 / self.rules.moves.len().max(1));
+        while self.rules.families.is_empty() && self.states.len() <= most {
+            if !self.expand()? {
+                return Ok((0..self.states.len()).collect());
+            }
+        }
+        Err(Unfinished::TooMuchWork)
+    }
+
+    /// False if no state is left to expand.
+    fn expand(&mut self) -> Result<bool, Unfinished> {
+        if self.expanded == self.states.len() {
+            return Ok(false);
+        }
+        for way in 0..self.ways() {
+            for (state, origin) in self.follow(self.expanded, way)? {
+                self.states.entry(state).or_insert(origin);
+            }
+        }
+        self.expanded += 1;
+        Ok(true)
+    }
+
+    fn random_plays(&mut self, size: usize) -> Result<Vec<usize>, Unfinished> {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut ways = (0..self.ways()).collect_vec();
+        let mut sample = Vec::new();
+        for play in 0.. {
+            let mut at = rng.usize(..self.starts);
+            for _ in 0..4 << (play % 8) {
+                sample.push(at);
+                if sample.len() >= size {
+                    return Ok(sample.into_iter().unique().collect());
+                }
+                rng.shuffle(&mut ways);
+                for &way in &ways {
+                    if let Some((state, origin)) = rng.choice(self.follow(at, way)?) {
+                        let entry = self.states.entry(state);
+                        at = entry.index();
+                        entry.or_insert(origin);
+                        break;
+                    }
+                }
+            }
+        }
+        unreachable!("the sample fills up")
+    }
+
+    /// The ways on from a state are the moves and then the claims.
+    fn ways(&self) -> usize {
+        self.rules.moves.len() + self.rules.claims.len()
+    }
+
+    fn follow(&mut self, from: usize, way: usize) -> Result<Vec<(State, Origin)>, Unfinished> {
+        let state = self.state(from).clone();
+        let Some(action) = self.rules.moves.get(way) else {
+            let claim = way - self.rules.moves.len();
+            return Ok(Vec::from_iter(self.player.image(claim, &state)?.map(|to| (to, Origin::Claim(from, claim)))));
+        };
+        let mut ends = Vec::new();
+        list_ends(self.player.play(action.body, &state)?, &[], &mut ends);
+        let turn = |choices| Origin::Turn(from, Turn { action: way as MoveId, choices });
+        Ok(ends.into_iter().map(|(choices, state)| (state, turn(choices))).collect())
+    }
+
+    fn judge(&mut self, claims: &[usize], sample: &[usize]) -> Result<Vec<Verdict>, Unfinished> {
+        let rules = self.rules;
+        let states = sample.iter().map(|&index| self.state(index).clone()).collect_vec();
+        let closed = rules.families.is_empty() && self.expanded == self.states.len() && sample.len() == self.expanded;
+        if let Some(declaration) = self.leading
+            && !self.is_blind(declaration, &states)?
+        {
+            self.leading = None;
+        }
+        self.player.blind = self.leading;
+        let flaws: Vec<_> = claims.iter().map(|&claim| self.flaw(claim, sample)).try_collect()?;
+        let sound = claims.iter().zip(&flaws).filter(|(_, flaw)| flaw.is_none()).map(|(&claim, _)| Some(claim));
+        let views = [None].into_iter().chain(sound).collect_vec();
+        let mut digests = Vec::new();
+        for action in rules.moves.iter().filter(|_| views.len() > 1) {
+            digests.push(self.player.digests(action.body, &states, &views)?);
+        }
+        let column = |view| {
+            let column = views.iter().position(|&one| one == view).unwrap_or(0);
+            digests.iter().map(|row| row[column]).collect()
+        };
+        let mut verdicts = Vec::new();
+        for (&claim, flaw) in claims.iter().zip(flaws) {
+            verdicts.push(match flaw {
+                Some(flaw) => Verdict::Refuted(flaw),
+                None if closed => self.pair(sample, column(Some(claim)), column(None)),
+                None => {
+                    let images: Vec<_> = states.iter().map(|state| self.player.image(claim, state)).try_collect()?;
+                    let digest = |body| self.player.digests(body, images.iter().flatten(), &[None]).map(|all| all[0]);
+                    let plain = rules.moves.iter().map(|action| action.body).map(digest).try_collect()?;
+                    self.pair(sample, column(Some(claim)), plain)
+                }
+            });
+        }
+        self.exhaustive = closed;
+        Ok(verdicts)
+    }
+
+    fn pair(&self, sample: &[usize], through: Vec<Digest>, plain: Vec<Digest>) -> Verdict {
+        let keys = |digests: &[Digest]| self.rules.moves.iter().map(|one| one.cost).zip(digests.to_vec()).collect_vec();
+        let mut pairing = Pairing::new(plain.len());
+        pairing.extend(&keys(&through), &keys(&plain));
+        // A move that does something makes a better example than one that is never legal.
+        match pairing.sources.iter().min_by_key(|&&action| through[action as usize] == 0) {
+            Some(&action) => Verdict::Refuted(Flaw::Unpaired { action, sample: sample.to_vec(), through, plain }),
+            None => pairing.finish().map_or(Verdict::Open, Verdict::Holds),
+        }
+    }
+
+    fn is_blind(&mut self, declaration: u32, states: &[State]) -> Result<bool, Unfinished> {
+        for (claim, state) in claims_of(self.rules, declaration).collect_vec().into_iter().cartesian_product(states) {
+            let Some(image) = self.player.image(claim, state)? else { return Ok(false) };
+            if self.answer(state)? != self.answer(&image)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// What the goal makes of a state, or nothing if working that out is a fault.
+    pub fn answer(&mut self, state: &[u16]) -> Result<Option<String>, Unfinished> {
+        self.player.load(state)?;
+        let evaluator = &mut self.player.evaluator;
+        Ok((!evaluator.holds(self.rules.broken)).then(|| match &self.rules.goal {
+            Goal::Bell(goal) | Goal::Certain(goal) => evaluator.holds(*goal).to_string(),
+            Goal::Known(sight) => evaluator.text(sight),
+        }))
+    }
+
+    /// Anything wrong with a claim that does not concern the moves.
+    fn flaw(&mut self, claim: usize, sample: &[usize]) -> Result<Option<Flaw>, Unfinished> {
+        let mut sources = FxHashMap::default();
+        let (mut forward, mut backward, mut classes) = (Agreement::new(), Agreement::new(), Agreement::new());
+        let mut pairs = Vec::new();
+        for &index in sample {
+            let Some(image) = self.player.image(claim, &self.state(index).clone())? else {
+                return Ok(Some(Flaw::Illegal(index)));
+            };
+            if let Some(other) = sources.insert(image.clone(), index) {
+                return Ok(Some(Flaw::Merges(other, index)));
+            }
+            pairs.push((index, image));
+        }
+        for (index, image) in pairs {
+            let state = self.state(index).clone();
+            let (before, after) = (self.answer(&state)?, self.answer(&image)?);
+            if !matches!(self.rules.goal, Goal::Known(_)) || before.is_none() || after.is_none() {
+                if before != after {
+                    return Ok(Some(Flaw::Goal(index)));
+                }
+            } else if let Some(other) = forward.clash(&before, &after, index).or(backward.clash(&after, &before, index))
+            {
+                return Ok(Some(Flaw::Known(other, index)));
+            }
+            if self.leading.is_some() {
+                let (before, after) = (self.player.class(state)?, self.player.class(image)?);
+                if let Some(other) = classes.clash(&before, &after, index) {
+                    return Ok(Some(Flaw::Splits(other, index)));
+                }
+            } else if self.is_forbidden(&image)? && !self.is_forbidden(&state)? {
+                return Ok(Some(Flaw::Never(index)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_forbidden(&mut self, state: &[u16]) -> Result<bool, Unfinished> {
+        self.player.load(state)?;
+        Ok(self.player.evaluator.holds(self.rules.never))
+    }
+}
+
+/// Checks that one value is a function of another.
+struct Agreement<T>(FxHashMap<T, (T, usize)>);
+
+impl<T: Clone + Eq + std::hash::Hash> Agreement<T> {
+    fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+
+    /// An earlier state with the same key and another value.
+    fn clash(&mut self, key: &T, value: &T, index: usize) -> Option<usize> {
+        let (known, first) = self.0.entry(key.clone()).or_insert((value.clone(), index));
+        (known != value).then_some(*first)
+    }
+}
+
+pub fn list_ends(branches: Vec<Branch>, choices: &[LabelId], ends: &mut Vec<(Vec<LabelId>, State)>) {
+    for branch in branches {
+        match branch {
+            Branch::Win | Branch::Fault => {}
+            Branch::End { state, .. } => ends.push((choices.to_vec(), state)),
+            Branch::Ask { answers, .. } => {
+                answers.into_iter().for_each(|(label, rest)| list_ends(rest, &[choices, &[label]].concat(), ends));
+            }
+        }
+    }
+}
