@@ -1,7 +1,7 @@
 //! Matches brackets. Where they do not balance, the starts of declarations and then indentation show which one is at
 //! fault. What it refuses leaves the rest balanced.
 
-use super::prepare::{Draft, Word, begins_anew, begins_declaration};
+use super::prepare::{Draft, MAX_ERRORS, Word, begins_anew, begins_declaration};
 use super::token::{DECLARATION_WORDS, Kind};
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -56,7 +56,13 @@ fn blame(draft: &mut Draft, words: &[Word]) {
         }
     }
     let mut open: Vec<usize> = Vec::new();
+    // No missing `{` is looked for before this word.
+    let mut settled = 0;
+    let before = draft.refusals;
     for (index, word) in words.iter().enumerate() {
+        if draft.refusals - before > MAX_ERRORS {
+            return draft.refuse(words[0].start..words[words.len() - 1].end());
+        }
         // A bracket of a shape that lacks closers ends where the text has plainly left it.
         let mut left = None;
         while let Some(&top) = open.last().filter(|&&top| surplus[shape(&words[top])] > 0) {
@@ -79,6 +85,17 @@ fn blame(draft: &mut Draft, words: &[Word]) {
         if let Some((outermost, innermost)) = left {
             unclosed(draft, words, outermost, innermost, index);
         }
+        if word.text == "}"
+            && surplus[shape(word)] < 0
+            && open.last().is_none_or(|&top| words[top].indent < word.indent)
+            && let Some(heading) =
+                heading_without_brace(&words[open.last().map_or(settled, |&top| settled.max(top + 1))..=index])
+        {
+            surplus[shape(word)] += 1;
+            settled = index + 1;
+            unopened(draft, heading, word);
+            continue;
+        }
         match (word.kind, open.last()) {
             (Kind::Open, _) => open.push(index),
             (Kind::Close, Some(&top)) if word.text == closer(words[top].text) => _ = open.pop(),
@@ -90,6 +107,7 @@ fn blame(draft: &mut Draft, words: &[Word]) {
             }
             (Kind::Close, _) => {
                 surplus[shape(word)] += 1;
+                settled = index + 1;
                 stray(draft, word);
             }
             _ => {}
@@ -104,7 +122,7 @@ fn blame(draft: &mut Draft, words: &[Word]) {
 fn unclosed(draft: &mut Draft, words: &[Word], outermost: usize, innermost: usize, end: usize) {
     draft.refuse(words[outermost].start..words[end - 1].end());
     // These run to the end of their line, and may have swallowed the closer.
-    if words[innermost..end].iter().any(|word| word.kind == Kind::UnclosedString || word.text == "//") {
+    if words[innermost..end].iter().any(|word| matches!(word.kind, Kind::UnclosedString | Kind::ForeignComment)) {
         return;
     }
     draft.report(|draft| {
@@ -141,6 +159,27 @@ fn closing_place(words: &[Word]) -> usize {
         }
     }
     words.len()
+}
+
+/// The last word of the line that heads the indented lines before the `}` that these words end with.
+fn heading_without_brace<'a>(words: &'a [Word<'a>]) -> Option<&'a Word<'a>> {
+    let (brace, before) = words.split_last().filter(|(brace, _)| brace.starts_line)?;
+    let head = before.iter().rposition(|word| word.starts_line && word.indent <= brace.indent)?;
+    let body = head + 1 + before[head + 1..].iter().position(|word| word.starts_line && !word.continues())?;
+    let takes_block =
+        matches!(before[head].text, "move" | "start" | "symmetry" | "def" | "enum" | "if" | "else" | "for");
+    (takes_block && is_balanced(&before[head..body]) && is_balanced(&before[body..])).then(|| &before[body - 1])
+}
+
+fn unopened(draft: &mut Draft, heading: &Word, brace: &Word) {
+    draft.refuse(heading.end()..brace.end());
+    draft.report(|draft| {
+        Diagnostic::new(Code::Unbalanced, "missing `{`")
+            .label(draft.span(heading.range()), "the block begins after this")
+            .label(draft.span(brace.range()), "and ends here")
+            .help("add `{` at the end of that line")
+            .fix(draft.span(heading.end()..heading.end()), " {")
+    });
 }
 
 fn mismatched(draft: &mut Draft, opener: &Word, found: &Word) {

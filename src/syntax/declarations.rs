@@ -9,7 +9,7 @@ impl Parser<'_> {
         for pair in parts {
             let span = self.span(&pair);
             let kind = match pair.as_rule() {
-                Rule::broken => self.broken_declaration(span, declarations.last()),
+                Rule::broken => self.broken_declaration(span),
                 _ => self.declaration(pair),
             };
             declarations.push(Declaration { span, kind });

@@ -2,23 +2,31 @@
 //!
 //! `token` cuts the text into tokens. `prepare` refuses bad tokens and brackets and decides which line ends run on.
 //! `grammar/puz.pest` parses what is left, skipping each declaration or statement that it cannot read. `declarations`,
-//! `statements` and `expressions` build the tree, and `recover` says what is wrong with the parts that were skipped.
+//! `statements` and `expressions` build the tree, and `recover` deals with the parts that were skipped: `stuck` finds
+//! the place of the mistake, and `habits` its cause.
 
 pub mod ast;
 mod brackets;
 mod declarations;
 mod expressions;
 mod foreign;
+mod format;
+mod habits;
 mod parser;
 mod prepare;
 mod recover;
+pub mod roles;
 mod statements;
 mod strings;
+mod stuck;
+#[cfg(test)]
+mod tests;
 pub mod token;
 
 use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, Source};
+pub use format::format;
 use parser::{Parser, Rule};
 
 /// How deep brackets, and what nests like them, may go.

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::ast::Name;
 use super::prepare::{MAX_ERRORS, Prepared, prepare};
+use super::recover::Shadow;
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
 
 #[derive(pest_derive::Parser)]
@@ -25,6 +26,9 @@ pub struct Parser<'a> {
     /// The offset in the source of the text that the grammar was last given.
     pub base: usize,
     pub errors: Vec<Diagnostic>,
+    pub shadow: Option<Shadow>,
+    /// How many broken declarations and statements the present text is inside.
+    pub broken_depth: usize,
 }
 
 /// The children of a pair, without the words and signs that only hold them together.
@@ -41,7 +45,8 @@ impl Parser<'_> {
         let one_line = matches!(rule, Rule::whole_expression | Rule::whole_move);
         let (input, mut errors) = prepare(source, range.clone(), one_line);
         let parse = || {
-            let mut parser = Parser { input: &input, base: input.base, errors: Vec::new() };
+            let mut parser =
+                Parser { input: &input, base: input.base, errors: Vec::new(), shadow: None, broken_depth: 0 };
             let tree = match Grammar::parse(rule, &input.text) {
                 Ok(mut pairs) => pairs.next().map(|whole| build(&mut parser, Parts::of(whole))),
                 Err(_) => {

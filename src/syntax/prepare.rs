@@ -8,7 +8,7 @@ use super::{MAX_NESTING, brackets, foreign};
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
 
 /// Stands for each byte of what has been reported already.
-pub const REFUSED: u8 = b'@';
+const REFUSED: u8 = b'@';
 
 /// Past this many, further syntax errors are not worked out.
 pub const MAX_ERRORS: usize = 100;
@@ -23,6 +23,23 @@ pub struct Prepared<'a> {
     /// The tokens that are not trivia.
     pub words: Vec<Word<'a>>,
     pub deepest: usize,
+}
+
+impl<'a> Prepared<'a> {
+    /// The words that start in this range of the source.
+    pub fn words_in(&self, range: Range<usize>) -> &[Word<'a>] {
+        let index = |offset| self.words.partition_point(|word| word.start < offset);
+        &self.words[index(range.start)..index(range.end)]
+    }
+
+    /// What the grammar sees of this range of the source.
+    pub fn text_in(&self, range: Range<usize>) -> &str {
+        &self.text[range.start - self.base..range.end - self.base]
+    }
+
+    pub fn is_refused(&self, offset: usize) -> bool {
+        self.text.as_bytes()[offset - self.base] == REFUSED
+    }
 }
 
 /// A token with its place on the page.
@@ -48,6 +65,7 @@ pub struct Draft<'a> {
     base: usize,
     bytes: Vec<u8>,
     errors: Vec<Diagnostic>,
+    pub refusals: usize,
 }
 
 impl Draft<'_> {
@@ -62,6 +80,7 @@ impl Draft<'_> {
     }
 
     pub fn refuse(&mut self, range: Range<usize>) {
+        self.refusals += 1;
         self.at(range).fill(REFUSED);
     }
 
@@ -76,7 +95,8 @@ impl Draft<'_> {
 
 /// `one_line` makes every line end run on.
 pub fn prepare(source: &Source, range: Range<usize>, one_line: bool) -> (Prepared<'_>, Vec<Diagnostic>) {
-    let mut draft = Draft { source, base: range.start, bytes: vec![b' '; range.len()], errors: Vec::new() };
+    let mut draft =
+        Draft { source, base: range.start, bytes: vec![b' '; range.len()], errors: Vec::new(), refusals: 0 };
     let mut words = read_words(&mut draft, range.clone());
     if let Some(last) = words.get(MAX_TOKENS) {
         let error = Diagnostic::new(Code::PastLimit, "this text is too long")
@@ -126,7 +146,7 @@ fn read_words<'a>(draft: &mut Draft<'a>, range: Range<usize>) -> Vec<Word<'a>> {
                 if foreign::is_mistake(&token) {
                     let before = words.last().filter(|_| !starts_line).map(|word| word.token);
                     draft.report(|draft| foreign::explain(draft.source, before, token));
-                    if foreign::is_blank(draft.source, before, token) {
+                    if foreign::is_blank(before, token) {
                         continue;
                     }
                     draft.refuse(token.range());
@@ -180,7 +200,8 @@ fn check_nesting(draft: &mut Draft, words: &[Word]) -> usize {
                 level = Level { around: level.around + level.conditions + level.exponents + 1, ..Level::default() };
             }
             ")" | "]" | "}" => level = outer.pop().unwrap_or_default(),
-            "if" if !after_value => level.conditions += 1,
+            // After a value in brackets it filters a comprehension, which does not nest.
+            "if" if !after_value || outer.is_empty() => level.conditions += 1,
             "-" if before.is_some_and(|before| before.text == "**") => level.exponents += 1,
             "**" | "." | "else" => {}
             _ if after_value && level.conditions == 0 => level.exponents = 0,

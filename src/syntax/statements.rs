@@ -1,6 +1,6 @@
 //! Builds statements from the grammar's pairs.
 
-use super::ast::{Block, ExprKind, MoveCall, Operator, Statement, StatementKind};
+use super::ast::{Block, Expr, ExprKind, MoveCall, Operator, Statement, StatementKind};
 use super::parser::{Pair, Parser, Parts, Rule};
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -14,7 +14,7 @@ impl Parser<'_> {
         for pair in parts {
             let span = self.span(&pair);
             let kind = match pair.as_rule() {
-                Rule::broken => self.broken_statement(span, block.last()),
+                Rule::broken => self.broken_statement(span),
                 Rule::effect => self.effect(Parts::of(pair)),
                 Rule::branch => self.branch(Parts::of(pair)),
                 Rule::repeat => {
@@ -88,9 +88,7 @@ impl Parser<'_> {
         let adds = parts.accept(Rule::add_assign).map(|_| Operator::Add);
         let operator = adds.or(parts.accept(Rule::subtract_assign).map(|_| Operator::Subtract));
         match (self.optional_expression(&mut parts), target.kind) {
-            (Some(value), kind) => {
-                StatementKind::Assign { target: super::ast::Expr { kind, ..target }, operator, value }
-            }
+            (Some(value), kind) => StatementKind::Assign { target: Expr { kind, ..target }, operator, value },
             (None, ExprKind::Call { name, arguments }) => StatementKind::Call { name, arguments },
             (None, ExprKind::Broken) => StatementKind::Broken { names: Vec::new() },
             (None, _) => self.unused_value(target.span),

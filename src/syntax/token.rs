@@ -53,7 +53,7 @@ pub enum Kind {
 
     // The rest are always mistakes.
     UnclosedString,
-    /// A string in single, back or typographic quotes.
+    /// A string in single, back or typographic quotes, or a picture between single `"`s.
     ForeignString,
     /// Digits that run into letters.
     ForeignNumber,
@@ -102,10 +102,15 @@ impl Token<'_> {
             || matches!(self.text, "(" | "[" | "-" | "true" | "false" | "not" | "if")
     }
 
+    /// Whether a value must come next.
+    pub fn wants_value(&self) -> bool {
+        matches!(self.kind, Kind::Operator | Kind::ForeignOperator)
+            || matches!(self.text, "," | ":" | "and" | "or" | "not" | "in" | "where")
+    }
+
     /// Whether a line that ends with this token runs on.
     pub fn needs_more(&self) -> bool {
-        matches!(self.kind, Kind::Operator | Kind::ForeignOperator)
-            || matches!(self.text, "," | ":" | "{" | "and" | "or" | "not" | "in" | "where" | "with" | "else")
+        self.wants_value() || matches!(self.text, "{" | "with" | "else")
     }
 
     /// Whether a line that begins with this token belongs to the line before.
@@ -118,6 +123,10 @@ fn word(lexer: &mut Lexer<Kind>) -> Kind {
     match lexer.slice().chars().next() {
         Some(first) if first == '_' || XID_START(first) => {}
         Some('“' | '”' | '„' | '«' | '‘' | '’' | '″' | '′' | '＂') => return quote(lexer),
+        Some(space) if space.is_whitespace() => {
+            take_while(lexer, |letter| letter == space);
+            return Kind::Unknown;
+        }
         _ => return Kind::Unknown,
     }
     take_while(lexer, XID_CONTINUE);
@@ -137,6 +146,12 @@ fn string(lexer: &mut Lexer<Kind>) -> Kind {
         lexer.bump(end.map_or(rest.len(), |end| end + 5));
         return if end.is_some() { Kind::String } else { Kind::UnclosedString };
     }
+    if let Some(end) = rest.starts_with(['\r', '\n']).then(|| rest.find('"')).flatten()
+        && rest[..end].trim_end_matches([' ', '\t']).ends_with(['\r', '\n'])
+    {
+        lexer.bump(end + 1);
+        return Kind::ForeignString;
+    }
     take_while(lexer, |letter| !matches!(letter, '"' | '\r' | '\n'));
     if lexer.remainder().starts_with('"') {
         lexer.bump(1);
@@ -151,6 +166,10 @@ fn quote(lexer: &mut Lexer<Kind>) -> Kind {
     let single = matches!(lexer.slice(), "'" | "`" | "‘" | "’" | "′");
     if single && before.is_some_and(|letter| XID_CONTINUE(letter) || letter == ')') {
         return if lexer.slice() == "'" { Kind::Prime } else { Kind::Unknown };
+    }
+    if let Some(end) = lexer.remainder().strip_prefix("''").and_then(|inside| inside.find("'''")) {
+        lexer.bump(end + 5);
+        return Kind::ForeignString;
     }
     let closers: &[char] =
         if single { &['\'', '`', '‘', '’', '′'] } else { &['"', '“', '”', '»', '″', '＂'] };
