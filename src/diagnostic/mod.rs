@@ -1,11 +1,13 @@
 //! What every phase reports with: source texts, spans into them, and messages about those spans.
 
 mod codes;
+mod pages;
 mod render;
 mod source;
 mod spelling;
 
 pub use codes::Code;
+pub use pages::page;
 pub use render::{harmless, render};
 pub use source::{FileId, MAX_SOURCE_BYTES, Position, Source, Sources, Span};
 pub use spelling::did_you_mean;
