@@ -1,5 +1,8 @@
 //! Cheapest sequences of moves, for puzzles without secrets.
 
+mod linear;
+mod permutation;
+
 use std::ops::ControlFlow;
 
 use super::{Answer, Counts, Effort, Explanation, Halt, Problem};

@@ -1,0 +1,177 @@
+//! Reads the moves as permutations of *cells*: the facts "this place holds this value".
+//!
+//! Where one small place decides what a move does, as a plunger or a gear lever would, each fact is counted once for
+//! every value of that control. The moves are then plain permutations again.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::group::{Pairs, Permutation};
+use crate::ir::{Expr, ExprId, Exprs, PlaceId, Relabelling, Rules, Step, StepId};
+
+const MOST_MODES: usize = 16;
+/// A limit on cells times moves.
+const MOST_ENTRIES: usize = 1 << 25;
+
+pub struct Cells {
+    /// One for each of the puzzle's moves.
+    pub moves: Vec<Permutation>,
+    pub control: Option<PlaceId>,
+    pairs: Pairs,
+    modes: usize,
+}
+
+impl Cells {
+    pub fn of(rules: &Rules) -> Option<Self> {
+        Self::under(rules, None).or_else(|| Self::under(rules, Some(control(rules)?)))
+    }
+
+    pub fn count(&self) -> usize {
+        self.modes * self.pairs.degree()
+    }
+
+    pub fn in_each_mode(&self) -> usize {
+        self.pairs.degree()
+    }
+
+    /// For each cell, whether it is true of this state.
+    pub fn truths(&self, state: &[u16]) -> Vec<bool> {
+        let mode = self.control.map_or(0, |control| state[control as usize] as usize);
+        let mut truths = vec![false; self.count()];
+        for pair in self.pairs.points(state) {
+            truths[mode * self.pairs.degree() + pair as usize] = true;
+        }
+        truths
+    }
+
+    pub fn meaning(&self, cell: u32) -> (PlaceId, u16) {
+        self.pairs.pair(cell % self.pairs.degree() as u32)
+    }
+
+    /// What a symmetry does to the cells, unless it moves the control to another place.
+    pub fn permutation(&self, relabelling: &Relabelling) -> Option<Permutation> {
+        let modes: &[u16] = match self.control {
+            Some(control) if relabelling.source[control as usize] != control => return None,
+            Some(control) => &relabelling.table[control as usize],
+            None => &[0],
+        };
+        let pairs = self.pairs.permutation(relabelling);
+        Some(modes.iter().flat_map(|&mode| shifted(&pairs, mode)).collect())
+    }
+
+    fn under(rules: &Rules, control: Option<PlaceId>) -> Option<Self> {
+        let modes = control.map_or(1, |control| rules.domain_size(control));
+        let sizes = || rules.places.iter().map(|place| place.domain.len());
+        if modes > MOST_MODES || sizes().sum::<usize>() * modes * rules.moves.len() > MOST_ENTRIES {
+            return None;
+        }
+        let (pairs, identity) = (Pairs::of(rules), Relabelling::identity(sizes()));
+        let Some(control) = control else {
+            let permutation = |body| {
+                let writes = writes(rules, body, |_| None)?;
+                Some(pairs.permutation(&identity.clone().with(&rules.exprs, writes)?))
+            };
+            let moves = rules.moves.iter().map(|action| permutation(action.body)).collect::<Option<_>>()?;
+            return Some(Self { moves, control, pairs, modes });
+        };
+
+        let mut exprs = rules.exprs.clone();
+        let mut moves = Vec::new();
+        for action in &rules.moves {
+            let cases = (0..modes).map(|mode| in_mode(rules, &mut exprs, action.body, control, mode, &identity));
+            let cases: Vec<(u16, Relabelling)> = cases.collect::<Option<_>>()?;
+            let next_modes: Vec<u16> = cases.iter().map(|case| case.0).collect();
+            if !next_modes.iter().all_unique() || next_modes.iter().any(|&mode| mode as usize >= modes) {
+                return None;
+            }
+            let mut images = Vec::new();
+            for (next_mode, mut relabelling) in cases {
+                relabelling.table[control as usize] = next_modes.as_slice().into();
+                images.extend(shifted(&pairs.permutation(&relabelling), next_mode));
+            }
+            moves.push(images.into());
+        }
+        Some(Self { moves, control: Some(control), pairs, modes })
+    }
+}
+
+/// For each place, the values that it may hold, if the condition says nothing more than that.
+pub fn allowed_values(rules: &Rules, exprs: &Exprs, condition: ExprId) -> Option<Vec<Vec<bool>>> {
+    let mut allowed: Vec<Vec<bool>> = rules.places.iter().map(|place| vec![true; place.domain.len()]).collect();
+    for conjunct in exprs.conjuncts(condition) {
+        let (place, table) = exprs.as_place_table(conjunct)?;
+        allowed[place as usize].iter_mut().zip(table).for_each(|(allowed, holds)| *allowed &= holds != 0);
+    }
+    Some(allowed)
+}
+
+/// The assignment that a move ends in, if `decide` settles every test on the way.
+pub fn writes(
+    rules: &Rules,
+    mut step: StepId,
+    mut decide: impl FnMut(ExprId) -> Option<i64>,
+) -> Option<&[(PlaceId, ExprId)]> {
+    loop {
+        step = match &rules.steps[step] {
+            Step::End(writes) => return Some(writes),
+            Step::Observe { then, .. } => *then,
+            Step::Test { condition, then, .. } if decide(*condition)? != 0 => *then,
+            Step::Test { otherwise, .. } => *otherwise,
+            _ => return None,
+        };
+    }
+}
+
+fn shifted(pairs: &Permutation, mode: u16) -> impl Iterator<Item = u32> {
+    pairs.iter().map(move |&pair| u32::from(mode) * pairs.len() as u32 + pair)
+}
+
+/// The one place that the moves' tests and selections read.
+fn control(rules: &Rules) -> Option<PlaceId> {
+    let (mut deciders, mut values) = (Vec::new(), Vec::new());
+    for step in rules.steps.reachable(rules.moves.iter().map(|action| action.body)) {
+        match &rules.steps[step] {
+            Step::Test { condition, .. } => deciders.push(*condition),
+            Step::End(writes) => values.extend(writes.iter().map(|write| write.1)),
+            _ => {}
+        }
+    }
+    for value in rules.exprs.reachable(values.iter().copied()) {
+        if let Expr::Select(index, _) = rules.exprs[value] {
+            deciders.push(index);
+        }
+    }
+    if let Ok(place) = rules.exprs.support(deciders).into_iter().exactly_one() {
+        return Some(place);
+    }
+    // Selections between truth values become `and` and `or`. The control is then what all mixed writes have in common.
+    let mixed = values.iter().map(|&value| rules.exprs.support([value])).filter(|support| support.len() > 1);
+    let common = mixed.reduce(|common, support| common.into_iter().filter(|place| support.contains(place)).collect());
+    common?.first().copied()
+}
+
+/// The control's next value, and what the move does to the other places.
+fn in_mode(
+    rules: &Rules,
+    exprs: &mut Exprs,
+    body: StepId,
+    control: PlaceId,
+    mode: usize,
+    identity: &Relabelling,
+) -> Option<(u16, Relabelling)> {
+    let mut known = FxHashMap::from_iter([(exprs.place(control), exprs.constant(mode as i64))]);
+    let writes = writes(rules, body, |condition| {
+        let decided = exprs.substitute(condition, &mut known);
+        exprs.as_constant(decided)
+    })?;
+    let (mut next_mode, mut others) = (mode as u16, Vec::new());
+    for &(place, value) in writes {
+        let value = exprs.substitute(value, &mut known);
+        if place == control {
+            next_mode = exprs.as_constant(value)? as u16;
+        } else {
+            others.push((place, value));
+        }
+    }
+    Some((next_mode, identity.clone().with(exprs, &others)?))
+}

@@ -1,0 +1,260 @@
+//! Explores a whole space at three bits a state.
+//!
+//! A state is split in two. Where the first few kinds of piece lie names a *block*. Undoing one fixed sequence that
+//! leads to that block puts those pieces back as they started, and leaves the rest in one of a small list of
+//! arrangements: the state's *rank* in its block. A move takes a block to a block and the ranks through one of a few
+//! tables, so a layer is worked out block by block, in cache, with no hashing.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::pieces::{Colour, Colouring, Pieces, moved};
+use crate::analysis::group::Permutation;
+use crate::limits::{Limits, Progress, Stop};
+use crate::search::parallel;
+
+const MOST_RANKS: f64 = 6000.0;
+const MOST_TABLE_ENTRIES: usize = 1 << 26;
+const SHARE: usize = 1024;
+const EXAMPLES: usize = 5;
+
+/// A byte for each point: a colour, or the image of a permutation.
+type Bytes = SmallVec<[u8; 16]>;
+
+pub struct Census {
+    /// The colours of the first kinds of piece, in each block. Other points have [`OTHER`].
+    blocks: Numbered<Bytes>,
+    /// The sequence that leads to each block, as a permutation.
+    leads: Vec<Bytes>,
+    /// The colouring that each rank stands for in the first block.
+    ranks: Numbered<Colouring>,
+    /// For each block and move: the block that the move comes from, and its table.
+    sources: Vec<(u32, u32)>,
+    /// Each gives the rank after the move for each rank before it; and the reverse.
+    tables: Vec<[Vec<u16>; 2]>,
+    /// For each of the start's colours, what a block shows of it.
+    shown: Vec<u8>,
+    moves: usize,
+}
+
+const OTHER: u8 = u8::MAX;
+
+type Numbered<T> = IndexSet<T, FxBuildHasher>;
+
+#[derive(Default)]
+pub struct Layers {
+    pub sizes: Vec<u64>,
+    pub complete: bool,
+    pub farthest: Vec<Colouring>,
+    pub stopped: Option<Stop>,
+}
+
+impl Census {
+    /// `None` if the `total` states have no split that fits in memory. `moves` may be the puzzle's moves undone.
+    pub fn new(
+        pieces: &Pieces,
+        moves: &[Permutation],
+        start: &[Colour],
+        total: f64,
+        limits: &Limits,
+    ) -> Result<Option<Self>, Stop> {
+        let spare = limits.memory as f64 * 0.9 - total * 3.0 / 8.0;
+        let most_blocks = (spare / (4 * pieces.points + 128 + 16 * moves.len()) as f64).min(total / 8.0);
+        let most_ranks = MOST_RANKS.min(total.sqrt());
+        if pieces.points > usize::from(OTHER) || total / most_ranks > most_blocks {
+            return Ok(None);
+        }
+        let kinds = pieces.tracks.iter().flat_map(|track| {
+            track.handles(start).map(|handle| track.slot(handle).map(|point| start[point]).sorted().collect_vec())
+        });
+        let mut shown = vec![OTHER; pieces.points];
+        for (kind, _) in kinds.counts().into_iter().sorted_by_key(|(kind, count)| (*count, kind.clone())) {
+            kind.iter().for_each(|&colour| shown[colour as usize] = colour as u8);
+            let first = start.iter().map(|&colour| shown[colour as usize]).collect();
+            let Some((blocks, arrivals)) = orbit(first, moves, most_blocks as usize, limits)? else { break };
+            if total / blocks.len() as f64 <= most_ranks {
+                let (leads, ranks, sources, tables) = Default::default();
+                let census = Self { blocks, leads, ranks, sources, tables, shown, moves: moves.len() };
+                return census.with_tables(moves, start, &arrivals, total, limits);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Breadth first from the `roots`, which must be reachable, to the layer `depth` at most.
+    pub fn layers(&self, roots: &[Colouring], depth: Option<u64>, limits: &Limits) -> Result<Layers, Stop> {
+        let words = self.ranks.len().div_ceil(64);
+        limits.room_for(3 * 8 * words * self.blocks.len())?;
+        let mut frontier = vec![0u64; words * self.blocks.len()];
+        for (block, rank) in roots.iter().filter_map(|root| self.locate(root)) {
+            frontier[block * words + rank / 64] |= 1 << (rank % 64);
+        }
+        let (mut seen, mut next) = (frontier.clone(), vec![0; frontier.len()]);
+        let mut layers = Layers { sizes: vec![count(&frontier)], ..Layers::default() };
+        let total = (self.ranks.len() * self.blocks.len()) as u64;
+        loop {
+            let nodes = layers.sizes.iter().sum();
+            layers.complete = nodes == total;
+            if layers.complete || depth.is_some_and(|depth| layers.sizes.len() as u64 > depth) {
+                break;
+            }
+            let doing = format!("listing the states {} moves away", layers.sizes.len());
+            limits.report(Progress { doing: &doing, nodes, fraction: Some(nodes as f64 / total as f64) });
+            // Late on it is less work for each unseen state to look for a neighbour.
+            let seek = total - nodes < layers.sizes[layers.sizes.len() - 1];
+            let shares = next.chunks_mut(SHARE * words).zip(seen.chunks_mut(SHARE * words)).enumerate();
+            let sizes = parallel::map(limits, shares, |(share, (next, seen))| {
+                limits.check()?;
+                for ((next, seen), block) in next.chunks_mut(words).zip(seen.chunks_mut(words)).zip(share * SHARE..) {
+                    self.advance(block, &frontier, seen, next, seek);
+                }
+                Ok(count(next))
+            });
+            match sizes.into_iter().sum() {
+                Ok(0) => break,
+                Ok(size) => layers.sizes.push(size),
+                Err(stop) => {
+                    layers.stopped = Some(stop);
+                    break;
+                }
+            }
+            std::mem::swap(&mut frontier, &mut next);
+        }
+        let states =
+            frontier.chunks(words).enumerate().flat_map(|(block, bits)| ones(bits).map(move |rank| (block, rank)));
+        let colouring = |(block, rank): (usize, usize)| moved(&self.ranks[rank], &widened(&self.leads[block]));
+        layers.farthest = states.take(EXAMPLES).map(colouring).collect();
+        Ok(layers)
+    }
+
+    /// Works out one block of the next layer.
+    fn advance(&self, block: usize, frontier: &[u64], seen: &mut [u64], next: &mut [u64], seek: bool) {
+        let words = next.len();
+        next.fill(0);
+        for &(source, table) in &self.sources[block * self.moves..][..self.moves] {
+            let (source, [after, before]) =
+                (&frontier[source as usize * words..][..words], &self.tables[table as usize]);
+            if table == 0 {
+                next.iter_mut().zip(source).for_each(|(next, source)| *next |= source);
+            } else if seek {
+                for ((next, &seen), before) in next.iter_mut().zip(&*seen).zip(before.chunks(64)) {
+                    for bit in bits(!(*next | seen) & u64::MAX >> (64 - before.len())) {
+                        *next |= (source[before[bit] as usize / 64] >> (before[bit] % 64) & 1) << bit;
+                    }
+                }
+            } else {
+                for (&word, after) in source.iter().zip(after.chunks(64)) {
+                    bits(word).for_each(|bit| next[after[bit] as usize / 64] |= 1 << (after[bit] % 64));
+                }
+            }
+        }
+        for (next, seen) in next.iter_mut().zip(seen) {
+            *next &= !*seen;
+            *seen |= *next;
+        }
+    }
+
+    fn locate(&self, colouring: &[Colour]) -> Option<(usize, usize)> {
+        let block = self
+            .blocks
+            .get_index_of(&colouring.iter().map(|&colour| self.shown[colour as usize]).collect::<Bytes>())?;
+        Some((block, self.ranks.get_index_of(&moved(colouring, &widened(&self.leads[block]).inverse()))?))
+    }
+
+    fn with_tables(
+        mut self,
+        moves: &[Permutation],
+        start: &[Colour],
+        arrivals: &[u32],
+        total: f64,
+        limits: &Limits,
+    ) -> Result<Option<Self>, Stop> {
+        let ranks = (total / self.blocks.len() as f64).round() as usize;
+        let identity: Bytes = (0..start.len() as u8).collect();
+        let mut residues = Numbered::from_iter([identity.clone()]);
+        self.leads.push(identity.clone());
+        self.sources = vec![(0, 0); arrivals.len()];
+        let mut back = identity.clone();
+        for (number, &arrival) in arrivals.iter().enumerate() {
+            if number % 4096 == 0 {
+                limits.check()?;
+            }
+            let (block, action) = (number / moves.len(), number % moves.len());
+            let mut path: Bytes = self.leads[block].iter().map(|&point| moves[action][point as usize] as u8).collect();
+            if arrival as usize == self.leads.len() {
+                self.leads.push(path.clone());
+            }
+            // What the move does to the other pieces, once the first are put back.
+            self.leads[arrival as usize].iter().zip(0..).for_each(|(&image, point)| back[image as usize] = point);
+            for ((image, &shown), point) in path.iter_mut().zip(&self.blocks[0]).zip(0..) {
+                *image = if shown == OTHER { back[*image as usize] } else { point };
+            }
+            self.sources[arrival as usize * moves.len() + action] = (block as u32, residues.insert_full(path).0 as u32);
+            if residues.len() * ranks > MOST_TABLE_ENTRIES.min(limits.memory / 64) {
+                return Ok(None);
+            }
+        }
+        let residues = residues.iter().map(widened).collect_vec();
+        self.ranks.insert(start.to_vec());
+        let mut afters = vec![Vec::new(); residues.len()];
+        while let Some(colouring) = self.ranks.get_index(afters[0].len()).cloned() {
+            limits.check()?;
+            for (after, residue) in afters.iter_mut().zip(&residues) {
+                after.push(self.ranks.insert_full(moved(&colouring, residue)).0 as u16);
+            }
+        }
+        for after in afters {
+            let mut before = after.clone();
+            after.iter().zip(0..).for_each(|(&image, rank)| before[image as usize] = rank);
+            self.tables.push([after, before]);
+        }
+        Ok(Some(self))
+    }
+}
+
+/// All that the moves make of some bytes, and for each of those and each move, the number of what it becomes.
+fn orbit(
+    first: Bytes,
+    moves: &[Permutation],
+    most: usize,
+    limits: &Limits,
+) -> Result<Option<(Numbered<Bytes>, Vec<u32>)>, Stop> {
+    let (mut found, mut arrivals) = (Numbered::from_iter([first]), Vec::new());
+    while let Some(bytes) = found.get_index(arrivals.len() / moves.len()).cloned() {
+        if found.len() > most {
+            return Ok(None);
+        }
+        if (arrivals.len() / moves.len()).is_multiple_of(1024) {
+            limits.check()?;
+        }
+        for action in moves {
+            let mut next = bytes.clone();
+            action.iter().zip(&bytes).for_each(|(&image, &byte)| next[image as usize] = byte);
+            arrivals.push(found.insert_full(next).0 as u32);
+        }
+    }
+    Ok(Some((found, arrivals)))
+}
+
+fn widened(bytes: &Bytes) -> Permutation {
+    bytes.iter().map(|&image| u32::from(image)).collect()
+}
+
+fn count(words: &[u64]) -> u64 {
+    words.iter().map(|word| u64::from(word.count_ones())).sum()
+}
+
+#[inline]
+fn bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
+fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(number, &word)| bits(word).map(move |bit| 64 * number + bit))
+}

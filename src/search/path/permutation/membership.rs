@@ -1,0 +1,186 @@
+//! Decides whether the moves can turn one colouring into another, and says why not.
+
+use std::cell::OnceCell;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+
+use super::pieces::{Colour, Pieces, Track};
+use crate::analysis::group::{Group, Permutation};
+use crate::ir::Rules;
+use crate::limits::{Limits, Stop};
+
+/// What a goal lacks, most telling first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    /// The twists on this track always add up to a multiple of `step`.
+    Twist {
+        track: usize,
+        step: usize,
+    },
+    /// The pieces of these tracks, taken together, are always permuted evenly.
+    Parity {
+        tracks: Vec<usize>,
+    },
+    Group,
+}
+
+/// Asks about the colourings that can be reached from one start.
+pub struct Membership<'a> {
+    pieces: &'a Pieces,
+    group: &'a Group,
+    start: &'a [Colour],
+    /// The moves, and then the exchanges of like pieces and the twists that do not show.
+    generators: Vec<Permutation>,
+    widened: OnceCell<Group>,
+}
+
+/// The group of the moves. Rare colours come first in its base, so that a search for a colouring fails early.
+pub fn group(pieces: &Pieces, colouring: &[Colour], limits: &Limits) -> Result<Group, Stop> {
+    limits.room_for(
+        pieces.tracks.iter().map(|track| track.points.len() * track.slot_count() * pieces.points * 2).sum(),
+    )?;
+    let counts = colouring.iter().counts();
+    let leads = pieces.tracks.iter().flat_map(Track::leads);
+    let base = leads.sorted_by_key(|&lead| counts[&colouring[lead]]).map(|lead| lead as u32).collect_vec();
+    Group::with_base(pieces.points, &pieces.moves, &base, limits)
+}
+
+pub fn reachable_count(group: &Group, colouring: &[Colour], limits: &Limits) -> Result<BigUint, Stop> {
+    Ok(group.order() / group.fixing_colours(colouring, limits)?.order())
+}
+
+impl<'a> Membership<'a> {
+    pub fn new(pieces: &'a Pieces, group: &'a Group, start: &'a [Colour]) -> Self {
+        let mut generators = pieces.moves.clone();
+        for track in &pieces.tracks {
+            let alike = track.points.clone().into_group_map_by(|&point| start[point]);
+            for colour in track.handles(start).map(|handle| start[handle]).unique() {
+                for (&one, &other) in alike[&colour].iter().tuple_windows() {
+                    let mut images = (0..pieces.points as u32).collect_vec();
+                    track.slot(other).zip(track.slot(one)).for_each(|(from, to)| images[from] = to as u32);
+                    track.slot(one).zip(track.slot(other)).for_each(|(from, to)| images[from] = to as u32);
+                    generators.push(images.into());
+                }
+            }
+        }
+        Self { pieces, group, start, generators, widened: OnceCell::new() }
+    }
+
+    /// An element of the group that takes the start to `goal`, which must have the same pieces.
+    pub fn carrier(&self, goal: &[Colour], limits: &Limits) -> Result<Result<Permutation, Obstacle>, Stop> {
+        let matching = self.matching(goal);
+        if self.group.contains(&matching) {
+            return Ok(Ok(matching));
+        }
+        if let Some(obstacle) = self.twist(&matching).or_else(|| self.parity(&matching)) {
+            return Ok(Err(obstacle));
+        }
+        if self.generators.len() == self.pieces.moves.len() {
+            return Ok(Err(Obstacle::Group));
+        }
+        // Like pieces can be matched in many ways. One test rules them all out, or else they are searched.
+        if self.widened.get().is_none() {
+            let widened = Group::new(self.pieces.points, &self.generators, limits)?;
+            self.widened.get_or_init(|| widened);
+        }
+        if self.widened.get().is_some_and(|widened| !widened.contains(&matching)) {
+            return Ok(Err(Obstacle::Group));
+        }
+        Ok(self.group.carrying(self.start, goal, limits)?.ok_or(Obstacle::Group))
+    }
+
+    /// One way to take the puzzle apart and put it together as `goal`.
+    fn matching(&self, goal: &[Colour]) -> Permutation {
+        let mut images = vec![0; self.pieces.points];
+        for track in &self.pieces.tracks {
+            let in_order = |colouring: &[Colour]| track.handles(colouring).sorted_by_key(|&handle| colouring[handle]);
+            for (here, there) in in_order(self.start).zip(in_order(goal)) {
+                track.slot(here).zip(track.slot(there)).for_each(|(from, to)| images[from] = to as u32);
+            }
+        }
+        images.into()
+    }
+
+    fn twist(&self, matching: &Permutation) -> Option<Obstacle> {
+        self.pieces.tracks.iter().enumerate().find_map(|(number, track)| {
+            let angles = angles(track)?;
+            let total = |element: &Permutation| -> usize {
+                track.leads().map(|lead| angles[element[lead] as usize - track.points.start]).sum()
+            };
+            let totals = self.generators.iter().map(total).chain([track.twist_count()]).collect_vec();
+            let step = (2..=track.twist_count()).rev().find(|step| totals.iter().all(|total| total % step == 0))?;
+            (total(matching) % step != 0).then_some(Obstacle::Twist { track: number, step })
+        })
+    }
+
+    fn parity(&self, matching: &Permutation) -> Option<Obstacle> {
+        let tracks = &self.pieces.tracks;
+        let odd = |element| tracks.iter().map(|track| is_odd(track, element)).collect_vec();
+        let (needed, offered) = (odd(matching), self.generators.iter().map(odd).unique().collect_vec());
+        let odd_on = |odd: &[bool], chosen: &[usize]| chosen.iter().filter(|&&track| odd[track]).count() % 2 == 1;
+        let movable = (0..tracks.len()).filter(|&track| tracks[track].slot_count() > 1);
+        let mut choices = (1..=3).flat_map(|size| movable.clone().combinations(size)).take(1 << 14);
+        let tracks =
+            choices.find(|chosen| odd_on(&needed, chosen) && !offered.iter().any(|odd| odd_on(odd, chosen)))?;
+        Some(Obstacle::Parity { tracks })
+    }
+}
+
+impl Obstacle {
+    pub fn words(&self, rules: &Rules, pieces: &Pieces) -> String {
+        let name = |&track: &usize| track_name(rules, pieces, &pieces.tracks[track]);
+        match self {
+            Self::Twist { track, .. } if pieces.tracks[*track].slot_count() == 1 => {
+                format!("No move turns {} the way that the goal needs.", name(track))
+            }
+            Self::Twist { track, .. } if pieces.tracks[*track].twist_count() == 2 => format!(
+                "A piece is flipped. Every move flips an even number of {}, but the goal needs an odd number of flips.",
+                name(track)
+            ),
+            Self::Twist { track, step } => format!(
+                "A piece is twisted. In every move the twists of {} add up to a multiple of {step} steps, but those \
+                 that the goal needs do not.",
+                name(track)
+            ),
+            Self::Parity { tracks } => format!(
+                "Two pieces are swapped: the parity is wrong. Every move makes an even number of swaps among {}, but \
+                 the goal needs an odd number.",
+                tracks.iter().map(name).join(" and ")
+            ),
+            Self::Group => {
+                "The moves form a group, and no element of it puts the pieces where the goal needs them.".to_owned()
+            }
+        }
+    }
+}
+
+/// As in "the 8 pieces like the one at a, b, c".
+pub fn track_name(rules: &Rules, pieces: &Pieces, track: &Track) -> String {
+    let places = pieces.places(track, track.points.start);
+    let mut shown = places.iter().take(4).map(|&place| rules.places[place as usize].name.as_str()).collect_vec();
+    shown.extend((places.len() > 4).then_some("..."));
+    let every_slot = track.leads().map(|lead| pieces.places(track, lead));
+    match every_slot.unique().count() {
+        1 => format!("the piece at {}", shown.join(" + ")),
+        count => format!("the {count} pieces like the one at {}", shown.join(" + ")),
+    }
+}
+
+/// For each point of a track, its steps round from the lead of its slot, if one twist generates them all.
+fn angles(track: &Track) -> Option<Vec<usize>> {
+    let round = |twist, lead| std::iter::successors(Some(lead), move |&point| Some(track.twisted(point, twist)));
+    let count = track.twist_count();
+    let twist = (0..count).find(|&twist| round(twist, track.points.start).take(count).all_unique())?;
+    let mut angles = vec![0; track.points.len()];
+    for lead in track.leads() {
+        round(twist, lead).zip(0..count).for_each(|(point, angle)| angles[point - track.points.start] = angle);
+    }
+    Some(angles)
+}
+
+fn is_odd(track: &Track, element: &Permutation) -> bool {
+    let leads = track.leads().collect_vec();
+    let slot = |point: u32| leads.partition_point(|&lead| Some(lead) < track.slot(point as usize).min()) as u32;
+    !leads.iter().map(|&lead| slot(element[lead])).collect::<Permutation>().is_even()
+}

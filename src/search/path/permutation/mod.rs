@@ -1,0 +1,210 @@
+//! Puzzles whose moves only permute and twist pieces, and so form a group.
+//!
+//! `cells` and `pieces` recover the pieces from the IR, and `membership` asks the group what can be reached.
+//! `deepening` finds the best solution with the help of `table`, `quick` finds a good one, and `census` explores.
+
+mod beam;
+mod cells;
+mod census;
+mod deepening;
+mod filter;
+mod fingerprint;
+mod membership;
+mod patterns;
+mod phases;
+mod phrasebook;
+mod pieces;
+mod quick;
+mod sequences;
+mod setting;
+mod subgroups;
+mod table;
+mod target;
+mod tokens;
+mod walk;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use self::cells::Cells;
+pub(super) use self::cells::writes;
+use self::census::Census;
+use self::deepening::{Outcome, Proof};
+use self::membership::{Membership, track_name};
+use self::pieces::{Colouring, Pieces, moved};
+use self::quick::Methods;
+use self::sequences::{Action, Word};
+use self::setting::{Mechanism, Setting};
+use super::{Exploration, ExploreOptions};
+use crate::analysis::group::Permutation;
+use crate::ir::{ExprId, MoveId, State, Turn};
+use crate::limits::Stop;
+use crate::search::{Answer, Explanation, Problem, Verdict};
+
+/// Smaller spaces are left to breadth-first search, which needs no tables.
+const SMALL_SPACE: f64 = 1e9;
+const LEAST_CENSUS: f64 = 4096.0;
+
+/// Keep one across the starts of a batch, so that they share its tables.
+pub struct Puzzle<'a> {
+    mechanism: Mechanism<'a>,
+    /// For the pieces of the latest start.
+    setting: Option<Setting>,
+    methods: Methods,
+}
+
+impl<'a> Puzzle<'a> {
+    pub fn recognise(problem: Problem<'a>) -> Option<Self> {
+        let rules = problem.rules;
+        if rules.broken != ExprId::FALSE || !(1..usize::from(Action::MAX)).contains(&rules.moves.len()) {
+            return None;
+        }
+        let pieces = Pieces::of(Cells::of(rules)?, problem.limits)?;
+        Some(Self { mechanism: Mechanism::new(problem, pieces), setting: None, methods: Methods::default() })
+    }
+
+    /// Why no goal can be reached, if the group shows that.
+    pub fn impossible(&mut self, start: &[u16]) -> Result<Option<String>, Stop> {
+        let (mechanism, setting, colouring) = self.enter(start)?;
+        Ok(setting.route(mechanism, &colouring)?.and_then(Result::err))
+    }
+
+    /// How many states can be reached. The group cannot tell if some are forbidden.
+    pub fn states(&mut self, start: &[u16]) -> Result<Option<BigUint>, Stop> {
+        let (mechanism, setting, colouring) = self.enter(start)?;
+        let count = || membership::reachable_count(&setting.group, &colouring, mechanism.problem.limits);
+        mechanism.is_free().then(count).transpose()
+    }
+
+    /// Each reachable state is as likely as any other.
+    pub fn random_state(&mut self, start: &[u16], seed: u64) -> Result<Option<State>, Stop> {
+        let (mechanism, setting, colouring) = self.enter(start)?;
+        let shuffled = moved(&colouring, &setting.group.random(&mut fastrand::Rng::with_seed(seed)));
+        Ok(mechanism.is_free().then(|| setting.palette.state(&mechanism.pieces, &shuffled, start.len())))
+    }
+
+    pub fn reaches(&mut self, start: &[u16], state: &[u16]) -> Result<Option<bool>, Stop> {
+        let (mechanism, setting, colouring) = self.enter(start)?;
+        let Some(other) = setting.palette.colouring(&mechanism.pieces, state) else { return Ok(Some(false)) };
+        let membership = Membership::new(&mechanism.pieces, &setting.group, &colouring);
+        let in_group = membership.carrier(&other, mechanism.problem.limits)?.is_ok();
+        Ok((!in_group || mechanism.is_free()).then_some(in_group))
+    }
+
+    /// Whether [`Self::optimal`] is likely to beat bidirectional breadth-first search.
+    pub fn prefers_deepening(&mut self, start: &[u16]) -> Result<bool, Stop> {
+        if self.states(start)?.is_none_or(|states| approximately(&states) < SMALL_SPACE) {
+            return Ok(false);
+        }
+        let (mechanism, setting, colouring) = self.enter(start)?;
+        let tokens = setting.tokens(mechanism, &colouring)?;
+        Ok(mechanism.unit().is_some() && tokens.is_some_and(|tokens| 3 * tokens.count <= 2 * start.len()))
+    }
+
+    /// The cheapest solution, if it is found within `budget` nodes. `lower_bound` must be proved already.
+    /// `None` if deepening does not apply.
+    pub fn optimal(&mut self, start: &[u16], lower_bound: u64, budget: Option<u64>) -> Option<Answer<Vec<Turn>>> {
+        let mut proof = Proof { lower_bound, nodes: 0 };
+        let outcome = self.enter(start).and_then(|(mechanism, setting, colouring)| {
+            setting.deepen(mechanism, &colouring, &mut proof, budget.unwrap_or(u64::MAX))
+        });
+        let (outcome, stopped) = match outcome {
+            Ok(outcome) => (outcome?, None),
+            Err(stop) => (Outcome::Unfinished, Some(stop)),
+        };
+        Some(self.answer(outcome, proof, stopped))
+    }
+
+    /// A good solution, soon. `lower_bound` must be proved already.
+    pub fn quick(&mut self, start: &[u16], lower_bound: u64) -> Answer<Vec<Turn>> {
+        let (mut proof, mut best) = (Proof { lower_bound, nodes: 0 }, Outcome::Unfinished);
+        let outcome = Setting::enter(&mut self.setting, &self.mechanism, start).and_then(|(setting, colouring)| {
+            self.methods.solve(&self.mechanism, setting, &colouring, &mut proof, &mut best)
+        });
+        self.answer(best, proof, outcome.err())
+    }
+
+    /// `None` if plain breadth-first search should do it.
+    pub fn explore(&mut self, start: &[u16], options: ExploreOptions) -> Result<Option<Exploration>, Stop> {
+        let Some(total) = self.states(start)?.as_ref().map(approximately) else { return Ok(None) };
+        let (mechanism, setting, colouring) = self.enter(start)?;
+        let (pieces, limits) = (&mechanism.pieces, mechanism.problem.limits);
+        let within_depth = options.depth.map_or(total, |depth| (pieces.moves.len() as f64).powf(depth as f64));
+        if options.all || total < LEAST_CENSUS || within_depth < total / 16.0 {
+            return Ok(None);
+        }
+        let (moves, roots) = if options.to_goal {
+            let Some(goals) = setting.plain_goals(mechanism, &colouring)? else { return Ok(None) };
+            (pieces.moves.iter().map(Permutation::inverse).collect(), goals)
+        } else {
+            (pieces.moves.clone(), vec![colouring.clone()])
+        };
+        let Some(census) = Census::new(pieces, &moves, &colouring, total, limits)? else { return Ok(None) };
+        let layers = census.layers(&roots, options.depth, limits)?;
+        let farthest = layers.farthest.iter().map(|colouring| setting.palette.state(pieces, colouring, start.len()));
+        Ok((layers.sizes[0] > 0).then(|| Exploration {
+            nodes: layers.sizes.iter().sum(),
+            farthest: farthest.sorted().collect(),
+            layers: layers.sizes,
+            complete: layers.complete,
+            stopped: layers.stopped,
+            ..Exploration::default()
+        }))
+    }
+
+    pub fn explain(&mut self, start: &[u16]) -> Result<Explanation, Stop> {
+        let states = self.states(start)?;
+        let (mechanism, setting, colouring) = self.enter(start)?;
+        let (rules, pieces) = (mechanism.problem.rules, &mechanism.pieces);
+        let mut reasons = vec!["Every move only rearranges pieces, so the moves form a group.".to_owned()];
+        if let Some(control) = pieces.cells.control {
+            reasons.push(format!("What a move does depends only on `{}`.", rules.places[control as usize].name));
+        }
+        for track in pieces.tracks.iter().take(8) {
+            let name = track_name(rules, pieces, track);
+            reasons.push(match (track.slot_count(), track.twist_count()) {
+                (1, ways) => format!("The moves turn {name} in {ways} ways."),
+                (_, 1) => format!("The moves exchange {name}."),
+                (_, ways) => format!("The moves exchange {name}, and each can be turned {ways} ways."),
+            });
+        }
+        let mut obstacles = Vec::new();
+        if !mechanism.is_free() {
+            let text = "Some states are forbidden, so the group can neither count the states nor supply a solution.";
+            obstacles.push((text.to_owned(), rules.origins.never));
+        }
+        if setting.target(mechanism, &colouring)?.is_none() {
+            obstacles.push(("The goal has too many states to list.".to_owned(), rules.origins.goal));
+        }
+        if mechanism.unit().is_none() {
+            obstacles
+                .push(("Iterative deepening needs moves that are not free, with costs of like size.".to_owned(), None));
+        }
+        let method = "iterative deepening (IDA*) against a table of the positions near the goal".to_owned();
+        Ok(Explanation { method, reasons, obstacles, states })
+    }
+
+    fn enter(&mut self, start: &[u16]) -> Result<(&Mechanism<'a>, &mut Setting, Colouring), Stop> {
+        let (setting, colouring) = Setting::enter(&mut self.setting, &self.mechanism, start)?;
+        Ok((&self.mechanism, setting, colouring))
+    }
+
+    fn answer(&self, outcome: Outcome, proof: Proof, stopped: Option<Stop>) -> Answer<Vec<Turn>> {
+        let turns = |word: &Word| word.iter().map(|&action| Turn::from(MoveId::from(action))).collect();
+        let verdict = match outcome {
+            Outcome::Solved(word) => {
+                Verdict::Solved { solution: turns(&word), cost: sequences::cost(&self.mechanism.costs, &word) }
+            }
+            Outcome::Unsolvable => Verdict::Unsolvable {
+                reason: "Every position that can reach the goal was listed, and this is not one of them.".to_owned(),
+            },
+            Outcome::Unfinished => Verdict::Unknown,
+        };
+        Answer { verdict, lower_bound: proof.lower_bound, stopped, nodes: proof.nodes }
+    }
+}
+
+fn approximately(count: &BigUint) -> f64 {
+    count.to_f64().unwrap_or(f64::INFINITY)
+}

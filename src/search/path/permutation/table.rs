@@ -1,0 +1,280 @@
+//! The pruning table: for each cost up to its depth, a filter of the positions that are just that far from a goal.
+//!
+//! The first layers are also kept exactly, one position for each class under symmetry. Later ones are filled by walking
+//! out from those, and cost only a byte or two for each class.
+
+use std::ops::{ControlFlow, Range};
+
+use hashbrown::HashTable;
+use itertools::Itertools;
+
+use super::filter::Filter;
+use super::fingerprint::Fingerprints;
+use super::sequences::{Action, Sequences, Word};
+use super::tokens::{Spot, Tokens, applied};
+use super::walk::{Leaf, Tree, Visitor, Walk};
+use crate::limits::{Limits, Stop};
+use crate::search::parallel;
+
+/// A layer of no more candidates than this is always kept exactly.
+const SMALL_LAYER: f64 = 250_000.0;
+/// Larger layers are kept exactly while there are this many candidates for each new class.
+const MANY_REPEATS: f64 = 1.3;
+const MOST_EXACT: f64 = 16e6;
+const AMPLE_BYTES_EACH: f64 = 2.0;
+const LEAST_BYTES_EACH: f64 = 0.8;
+/// What keeping a position exactly costs, in fingerprints.
+const EXACT_WORK: f64 = 3.0;
+const NO_ACTION: Action = Action::MAX;
+
+pub struct Table {
+    pub fingerprints: Fingerprints,
+    /// Each is a whole number of steps, and none is 0.
+    pub costs: Vec<u64>,
+    pub filters: Vec<Filter>,
+    /// For the moves undone.
+    sequences: Sequences,
+    classes: Classes,
+    /// The classes of each layer that is kept exactly.
+    layers: Vec<Range<usize>>,
+    /// Candidates for each new class, in the last layer that is kept exactly.
+    repeats: f64,
+}
+
+/// How the next layer would be made.
+#[derive(Clone, Copy)]
+pub struct Growth {
+    /// In fingerprints.
+    pub work: f64,
+    exact: bool,
+    bytes: usize,
+}
+
+#[derive(Default)]
+struct Classes {
+    positions: Vec<Spot>,
+    /// The move undone last on the way to each.
+    actions: Vec<Action>,
+    index: HashTable<(u64, u32)>,
+}
+
+impl Table {
+    pub fn new(tokens: &Tokens, costs: Vec<u64>, backward: Sequences, limits: &Limits) -> Result<Self, Stop> {
+        let (fingerprints, classes) = (Fingerprints::new(tokens), Classes::default());
+        let (filters, layers) = (Vec::new(), Vec::new());
+        let mut table = Self { fingerprints, costs, filters, sequences: backward, classes, layers, repeats: 1.0 };
+        let filter = Filter::new(tokens.goals.len() * 8, limits)?;
+        for goal in &tokens.goals {
+            let fingerprint = table.fingerprints.after(goal, &tokens.symmetries[0]);
+            table.classes.insert(tokens, goal, fingerprint, NO_ACTION);
+            filter.insert(fingerprint, false);
+        }
+        table.layers.push(0..table.classes.actions.len());
+        table.filters.push(filter);
+        Ok(table)
+    }
+
+    pub fn depth(&self) -> u64 {
+        self.filters.len() as u64 - 1
+    }
+
+    /// Whether every position that can reach a goal is in the table.
+    pub fn is_complete(&self) -> bool {
+        self.layers.len() == self.filters.len() && self.edge_layers().all(|depth| self.layers[depth].is_empty())
+    }
+
+    /// `None` if the next layer does not fit in `memory`.
+    pub fn growth(&self, tokens: &Tokens, memory: usize) -> Option<Growth> {
+        let depth = self.depth() + 1;
+        let mut roots = Vec::new();
+        for layer in self.edge_layers() {
+            for (&last, count) in self.classes.actions[self.layers[layer].clone()].iter().counts().into_iter().sorted()
+            {
+                roots.extend(self.exits(layer, last, depth).map(|action| {
+                    let left = depth - layer as u64 - self.costs[action as usize];
+                    (self.sequences.context_after(action), left, count as f64)
+                }));
+            }
+        }
+        let candidates = self.tree(tokens).size(roots);
+        // Vectors and hash tables may be half empty.
+        let each = (4 * tokens.count + 48) as f64;
+        let kept = self.classes.actions.len() as f64;
+        let free =
+            memory as f64 * 0.85 - kept * each - self.filters.iter().map(Filter::bytes).sum::<usize>() as f64 - 24e6;
+        let expected = candidates / self.repeats;
+        let exact = self.layers.len() == self.filters.len()
+            && (candidates <= SMALL_LAYER || self.repeats >= MANY_REPEATS)
+            && kept + expected <= MOST_EXACT
+            && (candidates * each <= free / 4.0 || candidates <= 4096.0);
+        if exact {
+            return Some(Growth { work: candidates * EXACT_WORK, exact, bytes: (candidates * 4.0) as usize });
+        }
+        let bytes = (candidates * AMPLE_BYTES_EACH).min(free);
+        (bytes >= candidates * LEAST_BYTES_EACH).then_some(Growth { work: candidates, exact, bytes: bytes as usize })
+    }
+
+    /// Adds a layer. After a stop the table must not be used again.
+    pub fn grow(&mut self, tokens: &Tokens, growth: Growth, limits: &Limits) -> Result<(), Stop> {
+        let filter = Filter::new(growth.bytes, limits)?;
+        if growth.exact {
+            self.list(tokens, &filter, limits)?
+        } else {
+            self.fill(tokens, &filter, limits)?
+        }
+        self.filters.push(filter);
+        Ok(())
+    }
+
+    /// Moves that cost exactly `left` and end in a goal. There are some if the position is just that far from one.
+    pub fn descend(&self, tokens: &Tokens, position: &[Spot], left: u64) -> Option<Word> {
+        if left == 0 {
+            let fingerprint = self.fingerprints.after(position, &tokens.symmetries[0]);
+            return self
+                .classes
+                .find(tokens, position, fingerprint)
+                .filter(|class| self.layers[0].contains(class))
+                .map(|_| Word::new());
+        }
+        tokens.forward.iter().zip(&self.costs).enumerate().find_map(|(number, (action, &cost))| {
+            let left = left.checked_sub(cost)?;
+            if !self.filters[left as usize].may_hold(self.fingerprints.after(position, action))
+                || !tokens.permits(position, action)
+            {
+                return None;
+            }
+            let mut word = self.descend(tokens, &applied(position, action).collect_vec(), left)?;
+            word.insert(0, number as Action);
+            Some(word)
+        })
+    }
+
+    /// The depths that one move can lead into from outside the table.
+    pub fn rim(&self) -> Range<usize> {
+        self.filters.len().saturating_sub(self.dearest())..self.filters.len()
+    }
+
+    fn dearest(&self) -> usize {
+        self.costs.iter().copied().max().unwrap_or(1) as usize
+    }
+
+    /// The exact layers that one move can lead out of.
+    fn edge_layers(&self) -> Range<usize> {
+        self.layers.len().saturating_sub(self.dearest())..self.layers.len()
+    }
+
+    /// The moves that may lead from an exact layer past all of them, but not past `depth`.
+    fn exits(&self, layer: usize, last: Action, depth: u64) -> impl Iterator<Item = Action> {
+        let any = self.sequences.edges[0].iter().map(|edge| edge.action).filter(move |_| last == NO_ACTION);
+        let following = self.sequences.after.get(last as usize).into_iter().flatten().copied();
+        let reach = self.layers.len() as u64..=depth;
+        any.chain(following).filter(move |&action| reach.contains(&(layer as u64 + self.costs[action as usize])))
+    }
+
+    fn tree<'a>(&'a self, tokens: &'a Tokens) -> Tree<'a> {
+        let Self { costs, sequences, fingerprints, .. } = self;
+        Tree { tokens, moves: &tokens.backward, costs, sequences, fingerprints, horizon: 0 }
+    }
+
+    fn list(&mut self, tokens: &Tokens, filter: &Filter, limits: &Limits) -> Result<(), Stop> {
+        let (first, depth) = (self.classes.actions.len(), self.depth() + 1);
+        let (mut candidates, mut actions, mut next) = (0, Vec::new(), Vec::new());
+        for layer in self.edge_layers() {
+            for class in self.layers[layer].clone() {
+                if class % 256 == 0 {
+                    limits.check()?;
+                }
+                actions.extend(self.exits(layer, self.classes.actions[class], depth));
+                for action in actions.drain(..) {
+                    let (position, map) = (self.classes.position(tokens, class), &tokens.backward[action as usize]);
+                    if tokens.permits(position, map) {
+                        let fingerprint = self.fingerprints.after(position, map);
+                        filter.prefetch(fingerprint);
+                        next.clear();
+                        next.extend(applied(position, map));
+                        candidates += 1;
+                        if self.classes.insert(tokens, &next, fingerprint, action) {
+                            filter.insert(fingerprint, false);
+                        }
+                    }
+                }
+            }
+        }
+        self.layers.push(first..self.classes.actions.len());
+        self.repeats = (f64::from(candidates) / (self.classes.actions.len() - first).max(1) as f64).max(1.0);
+        Ok(())
+    }
+
+    fn fill(&self, tokens: &Tokens, filter: &Filter, limits: &Limits) -> Result<(), Stop> {
+        let depth = self.depth() + 1;
+        let mut shares = Vec::new();
+        for layer in self.edge_layers() {
+            let Range { start, end } = self.layers[layer];
+            let size = (end - start).div_ceil(256).max(1);
+            shares.extend((start..end).step_by(size).map(|first| (layer, first..end.min(first + size))));
+        }
+        let outcomes = parallel::map(limits, shares, |(layer, classes)| {
+            let mut walk = Walk::new(self.tree(tokens), Filling { filter, limits, batches: 0 });
+            for class in classes {
+                for action in self.exits(layer, self.classes.actions[class], depth) {
+                    let context = self.sequences.context_after(action);
+                    walk.begin(self.classes.position(tokens, class), action, context, depth - layer as u64)?;
+                }
+            }
+            walk.flush()
+        });
+        outcomes.into_iter().find_map(ControlFlow::break_value).map_or(Ok(()), Err)
+    }
+}
+
+impl Classes {
+    fn position(&self, tokens: &Tokens, class: usize) -> &[Spot] {
+        &self.positions[class * tokens.count..][..tokens.count]
+    }
+
+    /// Fingerprints can collide, so a match is checked.
+    fn find(&self, tokens: &Tokens, position: &[Spot], fingerprint: u64) -> Option<usize> {
+        let is_image = |known: &[Spot]| {
+            tokens.symmetries.iter().any(|symmetry| applied(position, symmetry).all(|spot| known.contains(&spot)))
+        };
+        let matches =
+            |&(other, class): &(u64, u32)| other == fingerprint && is_image(self.position(tokens, class as usize));
+        self.index.find(fingerprint.rotate_left(32), matches).map(|entry| entry.1 as usize)
+    }
+
+    /// False if the class is known already.
+    fn insert(&mut self, tokens: &Tokens, position: &[Spot], fingerprint: u64, action: Action) -> bool {
+        let is_new = self.find(tokens, position, fingerprint).is_none();
+        if is_new {
+            let entry = (fingerprint, self.actions.len() as u32);
+            self.index.insert_unique(fingerprint.rotate_left(32), entry, |entry| entry.0.rotate_left(32));
+            self.positions.extend_from_slice(position);
+            self.actions.push(action);
+        }
+        is_new
+    }
+}
+
+struct Filling<'a> {
+    filter: &'a Filter,
+    limits: &'a Limits,
+    batches: u32,
+}
+
+impl Visitor for Filling<'_> {
+    type Outcome = Stop;
+    const TRAILS: bool = false;
+
+    fn prefetch(&self, leaf: &Leaf) {
+        self.filter.prefetch(leaf.fingerprint);
+    }
+
+    fn visit(&mut self, leaves: &[Leaf], _: &[Action]) -> ControlFlow<Stop> {
+        leaves.iter().for_each(|leaf| self.filter.insert(leaf.fingerprint, self.limits.threads > 1));
+        self.batches = self.batches.wrapping_add(1);
+        match (self.batches % 64 == 1).then(|| self.limits.check()) {
+            Some(Err(stop)) => ControlFlow::Break(stop),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+}

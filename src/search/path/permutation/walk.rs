@@ -1,0 +1,142 @@
+//! Walks every sequence that is not redundant, depth first, and hands over the fingerprints at their ends in batches,
+//! so that the memory they lead to can be fetched in the meantime.
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
+
+use super::fingerprint::Fingerprints;
+use super::sequences::{Action, Edge, Sequences, Word};
+use super::tokens::{Spot, SpotMap, Tokens, applied};
+
+const BATCH: usize = 96;
+
+/// The moves in one direction.
+#[derive(Clone, Copy)]
+pub struct Tree<'a> {
+    pub tokens: &'a Tokens,
+    pub moves: &'a [SpotMap],
+    pub costs: &'a [u64],
+    pub sequences: &'a Sequences,
+    pub fingerprints: &'a Fingerprints,
+    /// A sequence ends as soon as no more than this is left to spend.
+    pub horizon: u64,
+}
+
+/// The end of a sequence.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub fingerprint: u64,
+    pub left: u32,
+    pub action: Action,
+    /// Where the moves before `action` lie in the batch's trail.
+    from: u32,
+    length: u16,
+}
+
+pub trait Visitor {
+    type Outcome;
+    /// Whether `visit` needs the moves that led to each leaf.
+    const TRAILS: bool;
+
+    fn prefetch(&self, leaf: &Leaf);
+    fn visit(&mut self, leaves: &[Leaf], trail: &[Action]) -> ControlFlow<Self::Outcome>;
+}
+
+pub struct Walk<'a, V> {
+    tree: Tree<'a>,
+    pub visitor: V,
+    /// The positions on the way to the current one, end to end.
+    positions: Vec<Spot>,
+    path: Word,
+    leaves: Vec<Leaf>,
+    trail: Word,
+}
+
+impl Leaf {
+    pub fn word(&self, trail: &[Action]) -> Word {
+        [&trail[self.from as usize..][..self.length as usize], &[self.action]].concat()
+    }
+}
+
+impl Tree<'_> {
+    /// How many leaves there are below these roots, each a context and what is left to spend, at most.
+    pub fn size(&self, roots: impl IntoIterator<Item = (u32, u64, f64)>) -> f64 {
+        let mut waiting = std::collections::BTreeMap::<u64, FxHashMap<u32, f64>>::new();
+        for (context, left, count) in roots {
+            *waiting.entry(left).or_default().entry(context).or_default() += count;
+        }
+        let mut leaves = 0.0;
+        while let Some((left, contexts)) = waiting.pop_last() {
+            for (context, count) in contexts {
+                if left <= self.horizon {
+                    leaves += count;
+                    continue;
+                }
+                for edge in &self.sequences.edges[context as usize] {
+                    if let Some(left) = left.checked_sub(self.costs[edge.action as usize]) {
+                        *waiting.entry(left).or_default().entry(edge.context).or_default() += count;
+                    }
+                }
+            }
+        }
+        leaves
+    }
+}
+
+impl<'a, V: Visitor> Walk<'a, V> {
+    pub fn new(tree: Tree<'a>, visitor: V) -> Self {
+        Self { tree, visitor, positions: Vec::new(), path: Vec::new(), leaves: Vec::new(), trail: Vec::new() }
+    }
+
+    /// Walks the sequences from `position` that begin with `action`, which leads to `context`. Some leaves may be held
+    /// back until [`Self::flush`].
+    pub fn begin(&mut self, position: &[Spot], action: Action, context: u32, left: u64) -> ControlFlow<V::Outcome> {
+        let count = position.len();
+        self.positions.resize(self.positions.len().max((left - self.tree.horizon + 1) as usize * count), 0);
+        self.positions[..count].copy_from_slice(position);
+        self.path.clear();
+        self.branch(&[Edge { action, context }], left)
+    }
+
+    pub fn flush(&mut self) -> ControlFlow<V::Outcome> {
+        let outcome = self.visitor.visit(&self.leaves, &self.trail);
+        self.leaves.clear();
+        self.trail.clear();
+        outcome
+    }
+
+    fn branch(&mut self, edges: &[Edge], left: u64) -> ControlFlow<V::Outcome> {
+        let Tree { tokens, moves, costs, sequences, fingerprints, horizon } = self.tree;
+        let (depth, count) = (self.path.len(), tokens.count);
+        let mut from = None;
+        for edge in edges {
+            let Some(left) = left.checked_sub(costs[edge.action as usize]) else { continue };
+            let action = &moves[edge.action as usize];
+            let (position, next) = self.positions[depth * count..].split_at_mut(count);
+            if !tokens.permits(position, action) {
+                continue;
+            }
+            if left > horizon {
+                next.iter_mut().zip(applied(position, action)).for_each(|(spot, image)| *spot = image);
+                self.path.push(edge.action);
+                self.branch(&sequences.edges[edge.context as usize], left)?;
+                self.path.pop();
+                from = None;
+                continue;
+            }
+            let from = *from.get_or_insert_with(|| {
+                let from = self.trail.len() as u32;
+                if V::TRAILS {
+                    self.trail.extend_from_slice(&self.path);
+                }
+                from
+            });
+            let fingerprint = fingerprints.after(position, action);
+            let leaf = Leaf { fingerprint, left: left as u32, action: edge.action, from, length: depth as u16 };
+            self.visitor.prefetch(&leaf);
+            self.leaves.push(leaf);
+        }
+        if self.leaves.len() >= BATCH { self.flush() } else { ControlFlow::Continue(()) }
+    }
+}
