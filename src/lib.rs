@@ -4,6 +4,8 @@ mod analysis;
 mod diagnostic;
 mod ir;
 mod limits;
+mod meaning;
+mod reference;
 mod search;
 mod solution;
 mod syntax;

@@ -1,0 +1,21 @@
+//! What a file means: its names, its values, and for one choice of parameters its places and ground moves.
+//! Knows nothing of the IR or of searching.
+
+pub mod board;
+mod eval;
+mod fault;
+mod globals;
+mod grounding;
+mod layout;
+pub mod names;
+mod program;
+pub mod values;
+
+pub use eval::{Evaluator, Locals, Measure};
+pub use fault::{Budget, Fault, MOST_ITEMS, MOST_PLACES, Outcome, grouped};
+pub use globals::{Setting, Settings, World};
+pub use grounding::{GroundMove, GroundSymmetry, Origin, move_cost, subsets_arguments};
+pub use layout::{Layout, Place, PlaceId, State, Variable};
+pub use names::{Disk, Loader, Project, tree};
+pub use program::Program;
+pub use values::Value;

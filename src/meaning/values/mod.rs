@@ -1,0 +1,13 @@
+//! Values, and everything that can be done to known ones. Nothing here reads the state.
+
+mod builtin;
+pub mod combinatorics;
+pub mod functions;
+pub mod index;
+pub mod operators;
+pub mod picture;
+pub mod targets;
+mod value;
+
+pub use builtin::{Action, Builtin, WORDS};
+pub use value::{Member, Mixed, Opaque, Sequence, Value};

@@ -1,0 +1,380 @@
+//! Runs statements. A play in progress is a value, so a `choose` or `secret` just copies it for each pick.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::actions::Writer;
+use super::{Call, Choice, Chooser, End, Event, Interpreter, Play};
+use crate::diagnostic::{Code, Span};
+use crate::meaning::tree::{Binder, Block, Expr, GlobalKind, MoveCall, Pattern, Statement, StatementKind};
+use crate::meaning::values::Sequence;
+use crate::meaning::{Evaluator, Fault, GroundMove, Locals, Origin, Outcome, Program, State, Value};
+
+#[derive(Clone)]
+pub(super) struct Thread<'p> {
+    /// What is left to do, innermost last.
+    control: Vec<Task<'p>>,
+    locals: Locals,
+    state: State,
+    events: Vec<Event>,
+    /// What a `do` has answered for the `choose`s to come, the next one last.
+    answers: Vec<Value>,
+}
+
+#[derive(Clone)]
+enum Task<'p> {
+    Run(&'p [Statement]),
+    Bind(&'p Pattern, Value),
+    Loop {
+        pattern: &'p Pattern,
+        items: Arc<Sequence>,
+        next: usize,
+        body: &'p Block,
+    },
+    /// Runs a ground move this many times, the first time without its first few statements.
+    Repeat {
+        action: GroundMove,
+        times: i64,
+        skipped: usize,
+    },
+    /// Closes the frame of a procedure, or of one run of a move.
+    Leave {
+        outer: usize,
+        action: Option<GroundMove>,
+    },
+    /// Ends a call, which must have used up its answers.
+    Return {
+        span: Span,
+        name: &'p str,
+        answers: usize,
+    },
+}
+
+impl<'p> Thread<'p> {
+    pub fn new(state: State) -> Self {
+        Self {
+            control: Vec::with_capacity(4),
+            locals: Locals::default(),
+            state,
+            events: Vec::new(),
+            answers: Vec::new(),
+        }
+    }
+
+    pub fn begin(&mut self, call: &Call, skipped: usize) {
+        self.control.push(Task::Repeat { action: call.action.clone(), times: call.power, skipped });
+    }
+
+    /// Blocks that are begun later run first.
+    pub fn begin_block(&mut self, body: &'p [Statement], parameters: &'p [Binder], arguments: &[Value]) {
+        self.control.push(Task::Run(body));
+        self.control.extend(parameters.iter().zip(arguments).map(|(it, value)| Task::Bind(&it.pattern, value.clone())));
+    }
+
+    /// Adds the way from the outermost move to the fault.
+    fn trace(&self, fault: Fault, program: &Program) -> Fault {
+        let fault = self.control.iter().rev().fold(fault, |fault, task| match task {
+            Task::Return { span, name, .. } => fault.also(*span, format!("in this call of `{name}`")),
+            _ => fault,
+        });
+        let innermost = self.control.iter().rev().find_map(|task| match task {
+            Task::Leave { action: Some(GroundMove { origin: Origin::Move(id), arguments, .. }), .. } => {
+                Some((*id, arguments))
+            }
+            _ => None,
+        });
+        match innermost.and_then(|(id, arguments)| Some((program.project.move_declaration(id)?, arguments))) {
+            Some((declaration, arguments)) => declaration.family.blame(fault, arguments, &program.layout),
+            None => fault,
+        }
+    }
+}
+
+/// Whether a thread goes on.
+enum Flow {
+    On,
+    Ended(End),
+    /// Its copies are waiting in its place.
+    Forked,
+}
+
+pub(super) struct Machine<'m, 'p> {
+    interpreter: &'m mut Interpreter<'p>,
+    program: &'p Program,
+    chooser: Chooser<'m>,
+    /// The declaration being run.
+    span: Span,
+    waiting: Vec<Thread<'p>>,
+}
+
+impl<'m, 'p> Machine<'m, 'p> {
+    pub fn new(interpreter: &'m mut Interpreter<'p>, chooser: Chooser<'m>, span: Span) -> Self {
+        Self { program: interpreter.program, interpreter, chooser, span, waiting: Vec::new() }
+    }
+
+    /// Gives each play in order. Only a limit is an error here; a mistake in the puzzle ends its own play.
+    pub fn run(&mut self, first: Thread<'p>, visit: &mut dyn FnMut(Play)) -> Outcome<()> {
+        let mut next = Some(first);
+        while let Some(mut thread) = next.take().or_else(|| self.waiting.pop()) {
+            let end = loop {
+                let Some(task) = thread.control.pop() else {
+                    break Some(End::State(std::mem::take(&mut thread.state)));
+                };
+                match self.interpreter.budget.spend(1).and_then(|()| self.perform(task, &mut thread)) {
+                    Ok(Flow::On) => {}
+                    Ok(Flow::Ended(end)) => break Some(end),
+                    Ok(Flow::Forked) => break None,
+                    Err(fault) if !fault.is_mistake() => return Err(fault),
+                    Err(fault) => {
+                        let diagnostic =
+                            thread.trace(fault, self.program).into_diagnostic(self.span).map_err(Fault::Stopped)?;
+                        break diagnostic.map(|diagnostic| End::Fault(Box::new(diagnostic)));
+                    }
+                }
+            };
+            if let Some(end) = end {
+                visit(Play { events: thread.events, end });
+            }
+        }
+        Ok(())
+    }
+
+    fn evaluator<'a>(&'a mut self, thread: &'a mut Thread<'p>) -> Evaluator<'a> {
+        Evaluator::new(self.program, &mut self.interpreter.budget, &mut thread.locals, Some(&thread.state))
+    }
+
+    fn perform(&mut self, task: Task<'p>, thread: &mut Thread<'p>) -> Outcome<Flow> {
+        match task {
+            Task::Run([]) => {}
+            Task::Run([statement, rest @ ..]) => {
+                thread.control.extend((!rest.is_empty()).then_some(Task::Run(rest)));
+                return self.statement(statement, thread).map_err(|fault| fault.at(statement.span));
+            }
+            Task::Bind(pattern, value) => self.evaluator(thread).bind(pattern, value)?,
+            Task::Loop { pattern, items, next, body } => {
+                if let Some(item) = items.get(next).cloned() {
+                    self.evaluator(thread).bind(pattern, item)?;
+                    thread.control.extend([Task::Loop { pattern, items, next: next + 1, body }, Task::Run(body)]);
+                }
+            }
+            Task::Repeat { times: 0, .. } => {}
+            Task::Repeat { action, times, skipped } => return self.repeat(action, times, skipped, thread),
+            Task::Leave { outer, .. } => thread.locals.leave(outer),
+            Task::Return { span, answers, .. } => {
+                if thread.answers.len() > answers {
+                    return Err(
+                        Fault::new(Code::WrongArguments, "this move is given more choices than it asks for").at(span)
+                    );
+                }
+            }
+        }
+        Ok(Flow::On)
+    }
+
+    fn repeat(&mut self, action: GroundMove, times: i64, skipped: usize, thread: &mut Thread<'p>) -> Outcome<Flow> {
+        let program = self.program;
+        if times.abs() > 1 {
+            thread.control.push(Task::Repeat { action: action.clone(), times: times - times.signum(), skipped: 0 });
+        }
+        match (action.origin, &program.board) {
+            _ if times < 0 => thread.state = self.undo(&action, &thread.state)?,
+            (Origin::Placement(at), Some(board)) => {
+                if !Writer::new(&program.layout, &mut thread.state).take(board.takes(at)) {
+                    return Ok(Flow::Ended(End::Illegal(board.span)));
+                }
+            }
+            (Origin::Move(id) | Origin::Placement(id), _) => {
+                let declaration = program.project.move_declaration(id).ok_or(Fault::Echo)?;
+                let outer = thread.locals.enter();
+                for (binder, argument) in declaration.family.parameters.iter().zip(action.arguments.iter()) {
+                    self.evaluator(thread).bind(&binder.pattern, argument.clone())?;
+                }
+                thread
+                    .control
+                    .extend([Task::Leave { outer, action: Some(action) }, Task::Run(&declaration.body[skipped..])]);
+            }
+        }
+        Ok(Flow::On)
+    }
+
+    /// The state that the move turns into this one, found by playing it until this one comes round again.
+    fn undo(&mut self, action: &GroundMove, state: &State) -> Outcome<State> {
+        const LONG_CYCLE: usize = 32;
+        let name = self.program.declared_text(action);
+        if let Some(before) = self.interpreter.undone.get(&(name.clone(), state.clone())) {
+            return Ok(before.clone());
+        }
+        let (mut cycle, mut seen) = (vec![state.clone()], FxHashSet::default());
+        loop {
+            let last = cycle[cycle.len() - 1].clone();
+            let mut thread = Thread::new(last.clone());
+            thread.begin(&Call { action: action.clone(), power: 1 }, 0);
+            match self.interpreter.only_outcome(thread, self.span)? {
+                Some(next) if next == *state => {
+                    if cycle.len() > LONG_CYCLE {
+                        let steps =
+                            cycle.into_iter().circular_tuple_windows().map(|(from, to)| ((name.clone(), to), from));
+                        self.interpreter.undone.extend(steps);
+                    }
+                    return Ok(last);
+                }
+                Some(next) if seen.insert(next.clone()) => cycle.push(next),
+                _ => {
+                    return Err(Fault::new(Code::NoInverse, format!("`{name}` cannot be undone"))
+                        .label("playing it over and over does not lead back here")
+                        .help("write the opposite move out"));
+                }
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &'p Statement, thread: &mut Thread<'p>) -> Outcome<Flow> {
+        let (program, span) = (self.program, statement.span);
+        let mut evaluator = self.evaluator(thread);
+        let ends_unless = |holds: bool, end| Ok(if holds { Flow::On } else { Flow::Ended(end) });
+        match &statement.kind {
+            StatementKind::Let(pattern, value) => {
+                let value = evaluator.value(value)?;
+                evaluator.bind(pattern, value)?;
+            }
+            StatementKind::Assign { target, operator, value } => {
+                let (places, value) = (evaluator.eval(target)?, evaluator.value(value)?);
+                let mut writes = Writer::pair(&program.layout, &places, &value)?;
+                if let Some(operator) = operator {
+                    for (place, value) in &mut writes {
+                        *value = evaluator.operate(*operator, Value::Place(*place), value.clone())?;
+                    }
+                }
+                Writer::new(&program.layout, &mut thread.state).write(writes)?;
+            }
+            StatementKind::If { branches, otherwise } => {
+                let mut chosen = otherwise;
+                for (condition, block) in branches {
+                    if evaluator.truth(condition, "a condition")? {
+                        chosen = block;
+                        break;
+                    }
+                }
+                thread.control.push(Task::Run(chosen));
+            }
+            StatementKind::For(Binder { pattern, items }, body) => {
+                let items = evaluator.items(items)?;
+                thread.control.push(Task::Loop { pattern, items, next: 0, body });
+            }
+            StatementKind::Require(condition) => {
+                return ends_unless(evaluator.truth(condition, "a `require`")?, End::Illegal(span));
+            }
+            StatementKind::Assume(condition) => {
+                return ends_unless(evaluator.truth(condition, "an `assume`")?, End::Dropped);
+            }
+            StatementKind::Observe(values) => {
+                let values: Vec<Value> = values.iter().map(|value| evaluator.value(value)).try_collect()?;
+                thread.events.push(Event::Saw(values.iter().join(", ")));
+            }
+            StatementKind::Pick { secret, site, binder, condition } => {
+                return self.pick((!secret).then_some(*site), binder, condition.as_ref(), span, thread);
+            }
+            StatementKind::SecretSymmetry(symmetry) => {
+                for state in self.interpreter.orbit_of(&thread.state, *symmetry)?.into_iter().rev() {
+                    let mut copy = thread.clone();
+                    copy.events.push(Event::Turned(state.clone()));
+                    self.waiting.push(Thread { state, ..copy });
+                }
+                return Ok(Flow::Forked);
+            }
+            StatementKind::Win => return Ok(Flow::Ended(End::Won)),
+            StatementKind::Do(call) => self.enter_move(call, span, thread)?,
+            StatementKind::Call(id, arguments) => {
+                let global = &program.project.globals[*id];
+                let GlobalKind::Procedure { parameters, body } = &global.kind else { return Err(Fault::Echo) };
+                let arguments = evaluator.eval_all(arguments)?;
+                let (outer, answers) = (thread.locals.enter(), thread.answers.len());
+                thread.control.push(Task::Return { span, name: &global.name.text, answers });
+                thread.control.extend([Task::Leave { outer, action: None }, Task::Run(body)]);
+                thread
+                    .control
+                    .extend(parameters.iter().zip(arguments).map(|(pattern, value)| Task::Bind(pattern, value)));
+            }
+            StatementKind::Act(action, arguments) => {
+                let arguments = evaluator.eval_all(arguments)?;
+                evaluator.budget.spend(arguments[0].weight() as usize / 2)?;
+                let is_legal = Writer::new(&program.layout, &mut thread.state).act(*action, &arguments)?;
+                return ends_unless(is_legal, End::Illegal(span));
+            }
+            StatementKind::Broken => return Err(Fault::Echo),
+        }
+        Ok(Flow::On)
+    }
+
+    fn enter_move(&mut self, call: &MoveCall, span: Span, thread: &mut Thread<'p>) -> Outcome<()> {
+        let program = self.program;
+        let mut evaluator = self.evaluator(thread);
+        let argument = |(at, expr)| {
+            if program.takes_places(call.declaration, at) { evaluator.eval(expr) } else { evaluator.value(expr) }
+        };
+        let arguments: Vec<Value> = call.arguments.iter().enumerate().map(argument).try_collect()?;
+        let choices: Vec<Value> = call.choices.iter().map(|choice| evaluator.value(choice)).try_collect()?;
+        let name = &program.project.globals[call.declaration].name;
+        let action =
+            program.find_move(&name.text, &arguments)?.ok_or_else(|| program.no_such_move(name, &arguments))?;
+        thread.control.push(Task::Return { span, name: &name.text, answers: thread.answers.len() });
+        thread.control.push(Task::Repeat { action, times: call.power, skipped: 0 });
+        thread.answers.extend(choices.into_iter().rev());
+        Ok(())
+    }
+
+    /// A `choose` has a `site`, and a `secret` none.
+    fn pick(
+        &mut self,
+        site: Option<u32>,
+        binder: &'p Binder,
+        condition: Option<&Expr>,
+        span: Span,
+        thread: &mut Thread<'p>,
+    ) -> Outcome<Flow> {
+        let answered = site.and_then(|_| thread.answers.pop());
+        let is_asked = answered.is_none();
+        let choice = answered.map(Choice::This).or_else(|| site.map(|site| (self.chooser)(&thread.events, site)));
+        let mut evaluator = self.evaluator(thread);
+        let candidates: Vec<Value> = match &choice {
+            Some(Choice::Nothing) => return Ok(Flow::Ended(End::Unanswered(span))),
+            Some(Choice::This(value)) => evaluator.find_among(&binder.items, value, false)?.into_iter().collect(),
+            Some(Choice::Every) | None => {
+                evaluator.checked(&binder.items, Value::items)?.iter().unique().cloned().collect()
+            }
+        };
+        let mut offered = Vec::new();
+        for value in candidates {
+            evaluator.bind(&binder.pattern, value.clone())?;
+            if condition.map_or(Ok(true), |condition| evaluator.truth(condition, "a `where`"))? {
+                offered.push(value);
+            }
+        }
+        let Some((first, others)) = offered.split_first() else {
+            return match choice {
+                Some(Choice::This(value)) if is_asked => Ok(Flow::Ended(End::NotOffered(span, value))),
+                Some(_) => Ok(Flow::Ended(End::Illegal(span))),
+                None => Err(Fault::new(Code::NothingToPick, "the adversary has nothing to pick")
+                    .label("no value is on offer here")
+                    .help("put it inside an `if`, or `win` first")),
+            };
+        };
+        let take = |thread: &mut Thread<'p>, value: &Value| {
+            thread.control.push(Task::Bind(&binder.pattern, value.clone()));
+            match site {
+                None => thread.events.push(Event::Secret(value.clone())),
+                Some(site) if is_asked => thread.events.push(Event::Chose { site, value: value.clone() }),
+                Some(_) => {}
+            }
+        };
+        for value in others.iter().rev() {
+            let mut copy = thread.clone();
+            take(&mut copy, value);
+            self.waiting.push(copy);
+        }
+        take(thread, first);
+        Ok(Flow::On)
+    }
+}
