@@ -1,0 +1,141 @@
+//! Tunes the search by sampling, and splits it into tasks. Both depend on the puzzle alone, never on the machine.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::model::{ItemId, OptionId, Prepared};
+use super::orbits::{Root, Roots, promising_items};
+use super::tree::{Branch, Cursor, Meter, Position, PrefixId, Prefixes, Rule, Searcher, Sweep, estimate};
+use crate::analysis::group::Group;
+use crate::limits::{Limits, Progress, Stop};
+use crate::search::parallel::{self, Outbox};
+
+/// The nodes that a sample takes from each level of the tree.
+const NARROWEST_SAMPLE: usize = 24;
+const WIDEST_SAMPLE: usize = 2048;
+/// One sample may cost this share of the search, and this much work.
+const SAMPLE_SHARE: f64 = 0.004;
+const MOST_SAMPLE_WORK: f64 = 1e7;
+/// How many items are tried for the first fork on orbits.
+const MOST_PINS: usize = 8;
+
+/// There is a task for each so much work, up to a number that keeps any threads busy.
+const SHORT_TASK: f64 = 3e5;
+const MOST_SHORT_TASKS: f64 = 4096.0;
+/// Beyond that, tasks stay short enough that a checkpoint loses little.
+const LONG_TASK: f64 = 1e7;
+const MOST_TASKS: f64 = 500_000.0;
+
+pub struct Plan<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub roots: Roots,
+    /// The item of the first fork on orbits.
+    pub pin: Option<ItemId>,
+    /// Present if the search is to take the first open item.
+    pub sweep: Option<Sweep>,
+    /// An estimate, in the units of [`Meter`].
+    pub work: f64,
+}
+
+/// Subtrees that together hold all that the roots do.
+pub struct Tasks {
+    pub prefixes: Prefixes,
+    /// With the number of its root. The order is mixed, so that any stretch or stride of them is a fair sample.
+    pub tasks: Vec<(PrefixId, usize)>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(prepared: &'a Prepared<'a>, group: &Group, limits: &Limits) -> Result<Self, Stop> {
+        let model = &prepared.model;
+        let sample =
+            |roots: &Roots, rule, width| estimate(prepared, &roots.prefixes, &roots.prefix_ids(), rule, width, limits);
+        let pins = if group.is_trivial() { Vec::new() } else { promising_items(&Position::new(model), group) };
+        let mut pin = pins.first().copied();
+        let mut roots = Roots::new(model, group, pin, limits)?;
+        let rough = sample(&roots, Rule::FewestOptions, NARROWEST_SAMPLE)?;
+        let affordable = (rough.work * SAMPLE_SHARE).min(MOST_SAMPLE_WORK) / (rough.spent + 1) as f64;
+        let width = ((NARROWEST_SAMPLE as f64 * affordable) as usize).clamp(NARROWEST_SAMPLE, WIDEST_SAMPLE);
+        let mut work = rough.work;
+        if width >= 2 * NARROWEST_SAMPLE {
+            work = sample(&roots, Rule::FewestOptions, width)?.work;
+            for &other in pins.iter().take(MOST_PINS).skip(1) {
+                let other_roots = Roots::new(model, group, Some(other), limits)?;
+                let other_work = sample(&other_roots, Rule::FewestOptions, width)?.work;
+                // Samples are noisy, so the more promising item has the benefit of the doubt.
+                if other_work < 0.8 * work {
+                    (pin, roots, work) = (Some(other), other_roots, other_work);
+                }
+            }
+        }
+        let mut sweep = None;
+        if prepared.judge.is_idle() && Sweep::suits(model) && work > SHORT_TASK {
+            // More of its nodes are dead, so it needs a wider sample.
+            let sweep_work = sample(&roots, Rule::FirstOpen, 2 * width)?.work;
+            if sweep_work < work {
+                (sweep, work) = (Some(Sweep::new(model)), sweep_work);
+            }
+        }
+        Ok(Self { prepared, roots, pin, sweep, work })
+    }
+
+    /// Splits the largest subtree again and again, until there are at least `least` tasks and each is likely short.
+    pub fn split(&self, least: usize, limits: &Limits) -> Result<Tasks, Stop> {
+        let wanted = (self.work / SHORT_TASK).min(MOST_SHORT_TASKS).max((self.work / LONG_TASK).min(MOST_TASKS));
+        let wanted = least.max(wanted as usize);
+        let rule = if self.sweep.is_some() { Rule::FirstOpen } else { Rule::FewestOptions };
+        let (mut prefixes, mut cursor) = (self.roots.prefixes.clone(), Cursor::new(&self.prepared.model));
+        let roots = self.roots.roots.iter().enumerate();
+        let mut queue: BinaryHeap<_> = roots.map(|(n, root)| (root.share.to_bits(), Reverse(root.prefix), n)).collect();
+        let mut tasks = Vec::new();
+        while queue.len() + tasks.len() < wanted && prefixes.len() < 8 * wanted + self.prepared.model.items.len() {
+            limits.check()?;
+            let Some((share, Reverse(prefix), root)) = queue.pop() else { break };
+            let (position, mut options) = (cursor.go_to(&prefixes, prefix), Vec::new());
+            let branch = position.branch(rule);
+            position.options(branch, &mut options);
+            if branch == Branch::Covered && options.is_empty() {
+                tasks.push((prefix, root));
+                continue;
+            }
+            // Below a cover, one more child plays nothing.
+            let children = options.len() + usize::from(branch == Branch::Covered);
+            let (options, share): (Arc<[OptionId]>, _) = (options.into(), f64::from_bits(share) / children as f64);
+            queue.extend((0..children).map(|i| (share.to_bits(), Reverse(prefixes.add(prefix, &options, i)), root)));
+        }
+        tasks.extend(queue.into_iter().map(|(_, Reverse(prefix), root)| (prefix, root)));
+        tasks.sort_unstable_by_key(|(prefix, _)| prefix.0.wrapping_mul(0x9e37_79b9));
+        Ok(Tasks { prefixes, tasks })
+    }
+
+    /// Calls `task` with a searcher at each of the tasks, on all threads, and `receive` with what they send, in order.
+    /// Sending is false once no more is wanted.
+    pub fn run<R: Send, B>(
+        &self,
+        prefixes: &Prefixes,
+        tasks: &[(PrefixId, usize)],
+        limits: &Limits,
+        task: impl Fn(&mut Searcher<'_>, &Root, &mut Meter<'_>, &dyn Fn(R) -> bool) + Sync,
+        receive: impl FnMut(R) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let searcher = || Searcher::new(self.prepared, self.sweep.as_ref());
+        let task = |searcher: &mut Searcher<'_>, number: usize, outbox: &mut Outbox<'_, R>| {
+            let (prefix, root) = tasks[number];
+            searcher.cursor.go_to(prefixes, prefix);
+            let outbox = std::cell::RefCell::new(outbox);
+            let is_unwanted = || outbox.borrow().is_closed();
+            let send = |result| {
+                outbox.borrow_mut().send(result);
+                !is_unwanted()
+            };
+            task(searcher, &self.roots.roots[root], &mut Meter::new(limits).until(&is_unwanted), &send);
+        };
+        parallel::in_order(limits, tasks.len(), searcher, task, receive)
+    }
+}
+
+/// Says that `done` of `total` tasks are finished.
+pub fn report(limits: &Limits, doing: &str, nodes: u64, done: usize, total: usize) {
+    limits.report(Progress { doing, nodes, fraction: Some(done as f64 / total as f64) });
+}

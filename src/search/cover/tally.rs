@@ -1,0 +1,140 @@
+//! Counts that can be stopped, resumed and shared out between machines.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use num_bigint::BigUint;
+
+use super::fingerprint;
+use super::frontier;
+use super::model::{Model, OptionId};
+use super::orbits::Root;
+use super::plan::{Plan, report};
+use super::tree::{End, Meter, Searcher};
+use crate::analysis::group::Group;
+use crate::ir::MoveId;
+use crate::limits::{Limits, Stop};
+
+/// Each shard has at least this many tasks if the tree allows, so that shards take about as long as each other.
+const TASKS_FOR_A_SHARD: usize = 48;
+const MOST_TASKS_FOR_SHARDS: usize = 1 << 20;
+/// Memoising may take this share of the work of the search, and at least this much.
+const MEMO_SHARE: f64 = 1.0 / 16.0;
+const LEAST_MEMO_WORK: f64 = 2e4;
+
+/// Part `index` of `count`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 1, count: 1 };
+}
+
+/// How far one shard's count has come. The sums of all shards' finished tallies are the counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// Identifies the split into tasks. It is 0 if the count needed none.
+    pub split: u64,
+    /// How many tasks the shard has, and how many of them, from the first on, are counted here.
+    pub tasks: usize,
+    pub done: usize,
+    pub solutions: BigUint,
+    /// Each class is counted whole, with all its solutions, by one task.
+    pub classes: BigUint,
+    /// The first solution that was met.
+    pub example: Option<Vec<MoveId>>,
+    pub nodes: u64,
+}
+
+/// Hears of each step forward, and may stop the count.
+pub type Observer<'a> = &'a mut dyn FnMut(&Tally) -> ControlFlow<()>;
+
+/// The whole count by [`frontier`], if that is much quicker than the search would be. It falls to the first shard.
+pub fn memoised(
+    plan: &Plan<'_>,
+    most_work: u64,
+    group: Option<&Group>,
+    shard: Shard,
+    limits: &Limits,
+) -> Result<Option<Tally>, End> {
+    if !plan.prepared.judge.is_idle() || group.is_some_and(|group| !frontier::can_list(group)) {
+        return Ok(None);
+    }
+    let model = &plan.prepared.model;
+    let mut meter = Meter::new(limits).within(most_work.min((plan.work * MEMO_SHARE).max(LEAST_MEMO_WORK) as u64));
+    let counts = frontier::count(model, &mut meter).and_then(|solutions| match group {
+        Some(group) => Ok((frontier::count_classes(model, group, &solutions, &mut meter)?, solutions)),
+        None => Ok((BigUint::ZERO, solutions)),
+    });
+    match counts {
+        Ok(_) if shard.index > 1 => Ok(Some(Tally::default())),
+        Ok((classes, solutions)) => Ok(Some(Tally { solutions, classes, nodes: meter.nodes, ..Tally::default() })),
+        Err(End::OutOfWork) => Ok(None),
+        // A shard must do as the others do, whatever memory they have.
+        Err(End::Stopped(Stop::Memory)) if shard == Shard::WHOLE => Ok(None),
+        Err(end) => Err(end),
+    }
+}
+
+/// Searches the shard's tasks. Nothing if `resumed` comes from another split.
+pub fn searched(
+    plan: &Plan<'_>,
+    shard: Shard,
+    resumed: Option<Tally>,
+    limits: &Limits,
+    observer: Observer<'_>,
+) -> Result<Option<Tally>, End> {
+    let (model, shards) = (&plan.prepared.model, shard.count as usize);
+    let least = if shards == 1 { 1 } else { shards.saturating_mul(TASKS_FOR_A_SHARD).min(MOST_TASKS_FOR_SHARDS) };
+    let split = plan.split(least, limits)?;
+    let own: Vec<_> = split.tasks.iter().copied().skip(shard.index as usize - 1).step_by(shards).collect();
+    let fresh = Tally { split: fingerprint::of_split(model, &split), tasks: own.len(), ..Tally::default() };
+    let mut tally = match resumed {
+        Some(tally) if (tally.split, tally.tasks) == (fresh.split, fresh.tasks) && tally.done <= tally.tasks => tally,
+        Some(_) => return Ok(None),
+        None => fresh,
+    };
+    if observer(&tally).is_break() {
+        return Err(End::Enough);
+    }
+    let outcome = plan.run(
+        &split.prefixes,
+        &own[tally.done..],
+        limits,
+        |searcher, root, meter, send| _ = send(count_task(model, searcher, root, meter)),
+        |result| {
+            let task = result.map_or_else(Break, Continue)?;
+            tally.done += 1;
+            tally.solutions += task.solutions;
+            tally.classes += task.classes;
+            tally.nodes = tally.nodes.saturating_add(task.nodes);
+            tally.example = tally.example.take().or(task.example);
+            report(limits, "counting", tally.nodes, tally.done, tally.tasks);
+            observer(&tally).map_break(|()| End::Enough)
+        },
+    );
+    outcome.break_value().map_or(Ok(Some(tally)), Err)
+}
+
+fn count_task(model: &Model, searcher: &mut Searcher<'_>, root: &Root, meter: &mut Meter<'_>) -> Result<Tally, End> {
+    let (limits, mut example) = (meter.limits, None);
+    // The number of classes, by how much symmetry their solutions have.
+    let mut classes: BTreeMap<u64, u64> = BTreeMap::new();
+    searcher.search(meter, &mut |solution: &[OptionId]| {
+        if let Some(symmetry) = root.symmetry_of(solution, limits)? {
+            *classes.entry(symmetry).or_default() += 1;
+            example.get_or_insert_with(|| model.moves(solution));
+        }
+        Ok(())
+    })?;
+    Ok(Tally {
+        solutions: classes.iter().map(|(&symmetry, &count)| &root.weight / symmetry * count).sum(),
+        classes: classes.values().copied().map(BigUint::from).sum(),
+        example,
+        nodes: meter.nodes,
+        ..Tally::default()
+    })
+}

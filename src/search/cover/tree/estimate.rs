@@ -1,0 +1,76 @@
+//! Estimates the work of a search by following a seeded sample of each level of the tree.
+//!
+//! This is Knuth's random probing, but the probes share their fate: those that die are replaced by children of those
+//! that live, so the sample reaches the depths at which most of the nodes are.
+
+use super::{Branch, Cursor, Position, PrefixId, Prefixes, Rule, dense, sweep, turns_dense};
+use crate::limits::{Limits, Stop};
+use crate::search::cover::model::Prepared;
+
+/// Sampling stops once the tree is known to need this much work.
+const ENDLESS: f64 = 1e18;
+
+pub struct Estimate {
+    /// In the units of [`super::Meter`].
+    pub work: f64,
+    /// The work that the sample took.
+    pub spent: u64,
+}
+
+/// The work of searching below all of `roots`, from `width` nodes of each level.
+pub fn estimate(
+    prepared: &Prepared<'_>,
+    prefixes: &Prefixes,
+    roots: &[PrefixId],
+    rule: Rule,
+    width: usize,
+    limits: &Limits,
+) -> Result<Estimate, Stop> {
+    let model = &prepared.model;
+    limits.room_for(2 * width * (model.items.len() * 12 + model.options.len() * 4))?;
+    let (mut rng, mut judge) = (fastrand::Rng::with_seed(width as u64), prepared.judge.clone());
+    let (mut cursor, is_dense) = (Cursor::new(model), turns_dense(prepared));
+    let root = |index: usize| (cursor.go_to(prefixes, roots[index]).fork(), None);
+    // Each node comes with its work, unless the sparse search would count that.
+    let mut level: Vec<(Position<'_>, Option<u64>)> = sample(roots.len(), width, &mut rng).map(root).collect();
+    let (mut size, mut estimate) = (roots.len() as f64, Estimate { work: 0.0, spent: 0 });
+    while !level.is_empty() && estimate.work < ENDLESS {
+        limits.check()?;
+        let weight = size / level.len() as f64;
+        let (mut options, mut parents) = (Vec::new(), Vec::new());
+        for (parent, (position, kernel_work)) in level.iter_mut().enumerate() {
+            let sparse_work = 2 * position.drain_work() + judge.size() as u64;
+            estimate.spent += sparse_work;
+            estimate.work += weight * kernel_work.unwrap_or(sparse_work) as f64;
+            let branch = if judge.admits(model, position.chosen()) { position.branch(rule) } else { Branch::Dead };
+            if rule == Rule::FirstOpen {
+                *kernel_work = Some(sweep::NODE_WORK);
+            } else if is_dense && kernel_work.is_none() && position.live_count() <= dense::MOST_OPTIONS {
+                estimate.work += weight * 2.0 * position.live_count() as f64;
+                *kernel_work = Some(dense::NODE_WORK);
+            }
+            let first = options.len();
+            position.options(branch, &mut options);
+            parents.resize(options.len(), (parent, first));
+        }
+        size = weight * options.len() as f64;
+        let child = |index: usize| {
+            let (parent, first) = parents[index];
+            let mut child = level[parent].0.fork();
+            options[first..index].iter().for_each(|&option| child.ban(option));
+            child.take(options[index]);
+            (child, level[parent].1)
+        };
+        level = sample(options.len(), width, &mut rng).map(child).collect();
+    }
+    Ok(estimate)
+}
+
+/// Up to `width` numbers below `count`, one from each of as many equal stretches.
+fn sample(count: usize, width: usize, rng: &mut fastrand::Rng) -> impl Iterator<Item = usize> {
+    let (count, width) = (count as u64, width.min(count) as u64);
+    (0..width).map(move |stretch| {
+        let offset = if width == count { 0 } else { rng.u64(..count) };
+        ((stretch * count + offset) / width) as usize
+    })
+}
