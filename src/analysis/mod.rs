@@ -1,5 +1,6 @@
 //! Facts proved about the IR. Each licenses a faster method; none changes an answer.
 
+pub mod cases;
 pub mod goals;
 pub mod group;
 pub mod symmetry;

@@ -1,0 +1,213 @@
+//! Chooses the methods for one question, by what is proved about the puzzle, and keeps their tables for the next.
+
+use super::breadth::{Breadth, Ending};
+use super::facts::Facts;
+use super::greedy::Greedy;
+use super::kernel::{Canonical, Kernel, Metric, Next, Scratch};
+use super::routes::Routes;
+use super::sliding::{Board, Sliding};
+use super::{Exploration, ExploreOptions, explain, explore};
+use crate::ir::{State, Turn};
+use crate::limits::Stop;
+use crate::search::{Answer, Effort, Explanation, Halt, Problem, Verdict};
+
+/// Nodes of breadth-first search before a solution that is not proved best will do.
+const BALANCED_NODES: u64 = 80_000_000;
+const QUICK_NODES: u64 = 1_000_000;
+/// A node of best-first search takes about as long as this many of breadth-first search.
+const GREEDY_WEIGHT: u64 = 8;
+const WALK_LENGTH: usize = 10_000;
+
+pub struct Planner<'a> {
+    facts: Facts<'a>,
+    breadth: Option<Breadth<'a>>,
+    sliding: Option<Sliding>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(problem: Problem<'a>) -> Result<Self, Stop> {
+        Ok(Self { facts: Facts::new(problem)?, breadth: None, sliding: None })
+    }
+
+    /// Improves `answer` as it goes, so that a stop leaves the best that is known.
+    pub fn solve(&mut self, start: &[u16], effort: Effort, answer: &mut Answer<Vec<Turn>>) -> Result<(), Halt> {
+        let limits = self.facts.problem.limits;
+        if let Some(reason) = self.impossibility(start)? {
+            answer.verdict = Verdict::Unsolvable { reason };
+            return Ok(());
+        }
+        if let Some(sliding) = self.sliding(start)?.filter(|sliding| sliding.has_own_search()) {
+            *answer = sliding.solve(start, effort, limits);
+            return Ok(());
+        }
+        let budget = match effort {
+            Effort::Optimal => u64::MAX,
+            Effort::Balanced => BALANCED_NODES,
+            Effort::Quick => QUICK_NODES,
+        };
+        let ending = self.breadth_first(start, budget, answer)?;
+        if ending != Ending::Settled && (effort == Effort::Optimal || !self.any_solution(start, budget, answer)?) {
+            self.breadth_first(start, u64::MAX, answer)?;
+            let (search, _) = self.breadth(start)?;
+            let ending = search.deepen().map(|()| Ending::Settled);
+            record(search, ending, answer)?;
+        }
+        Ok(())
+    }
+
+    /// The graph of the cheapest solutions, if there are any.
+    pub fn routes(&mut self, start: &[u16], merges_symmetric: bool) -> Result<Option<Routes>, Halt> {
+        if self.impossibility(start)?.is_some() {
+            return Ok(None);
+        }
+        let (search, facts) = self.breadth(start)?;
+        if search.run(facts, u64::MAX)? != Ending::Settled {
+            return Err(Stop::Memory.into());
+        }
+        search.widen(facts)?;
+        Ok(search
+            .best_cost()
+            .map(|cost| Routes::new(search, cost, merges_symmetric, facts.problem.limits))
+            .transpose()?)
+    }
+
+    pub fn explore(&mut self, start: &[u16], options: ExploreOptions) -> Result<Exploration, Halt> {
+        self.breadth = None;
+        if !options.to_goal {
+            return explore::from_start(&self.facts, start, options);
+        }
+        if let Some(goals) = self.reachable_goals(start)?
+            && let Some(exploration) = explore::from_goals(&self.facts, &goals, options)?
+        {
+            return Ok(exploration);
+        }
+        explore::to_goal(&self.facts, start, options)
+    }
+
+    pub fn random_state(&mut self, start: &[u16], seed: u64) -> Result<State, Halt> {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        if let Some(state) = self.sliding(start)?.and_then(|sliding| sliding.random_state(start, &mut rng)) {
+            return Ok(state);
+        }
+        Ok(random_walk(&self.facts, start, &mut rng)?)
+    }
+
+    pub fn explain(&mut self, start: &[u16]) -> Result<Explanation, Stop> {
+        self.sliding(start)?;
+        match &self.sliding {
+            Some(sliding) if sliding.has_own_search() => Ok(explain::sliding(sliding)),
+            sliding => {
+                let states = sliding.as_ref().and_then(Sliding::reachable_states);
+                Ok(Explanation { states, ..explain::breadth_first(&self.facts, start)? })
+            }
+        }
+    }
+
+    /// A proof, without a search, that the start cannot be solved.
+    fn impossibility(&mut self, start: &[u16]) -> Result<Option<String>, Stop> {
+        Ok(self.sliding(start)?.and_then(|sliding| sliding.impossibility(start)))
+    }
+
+    /// The goals that moves reach from the start, where structure tells and every move can be undone.
+    fn reachable_goals(&mut self, start: &[u16]) -> Result<Option<Vec<State>>, Stop> {
+        let sliding = self.sliding(start)?.filter(|sliding| sliding.reaches_goal(start));
+        Ok(sliding.map(|sliding| vec![sliding.board.goal.clone()]))
+    }
+
+    fn breadth_first(&mut self, start: &[u16], budget: u64, answer: &mut Answer<Vec<Turn>>) -> Result<Ending, Halt> {
+        let (search, facts) = self.breadth(start)?;
+        let ending = search.run(facts, budget);
+        record(search, ending, answer)
+    }
+
+    /// Gives best-first and breadth-first search ever longer turns, until one has an answer or both are out of room.
+    fn any_solution(&mut self, start: &[u16], mut budget: u64, answer: &mut Answer<Vec<Turn>>) -> Result<bool, Halt> {
+        let limits = self.facts.problem.limits;
+        let mut greedy = Some(Greedy::new(self.breadth(start)?.0));
+        while let Some(best_first) = &mut greedy {
+            let is_full = self.breadth_first(start, budget, answer)? == Ending::OutOfRoom;
+            let (search, _) = self.breadth(start)?;
+            if !matches!(answer.verdict, Verdict::Unknown) {
+                return Ok(true);
+            }
+            if is_full {
+                search.drop_front();
+            }
+            let ending = best_first.run(search, if is_full { u64::MAX } else { budget / GREEDY_WEIGHT }, limits)?;
+            answer.nodes += best_first.nodes;
+            if ending == Ending::Settled {
+                let reason = "Every state that the moves reach was looked at, and none is a goal.".to_owned();
+                let solution = best_first.solution.take();
+                answer.verdict = solution.map_or(Verdict::Unsolvable { reason }, |turns| solved(search, turns));
+                return Ok(true);
+            }
+            if ending == Ending::OutOfRoom {
+                greedy = None;
+            }
+            budget = budget.saturating_mul(2);
+        }
+        Ok(false)
+    }
+
+    /// The breadth-first search, aimed at this start.
+    fn breadth(&mut self, start: &[u16]) -> Result<(&mut Breadth<'a>, &Facts<'a>), Stop> {
+        let search = self.breadth.take().map_or_else(|| Breadth::new(self.facts.problem, &self.facts), Ok)?;
+        let search = self.breadth.insert(search);
+        search.begin(&self.facts, start);
+        Ok((search, &self.facts))
+    }
+
+    /// The puzzle as a sliding one, if it is one from this start.
+    fn sliding(&mut self, start: &[u16]) -> Result<Option<&mut Sliding>, Stop> {
+        let board = Board::recognise(&self.facts, start)?;
+        if self.sliding.as_ref().map(|sliding| &sliding.board) != board.as_ref() {
+            self.sliding = board.map(Sliding::new);
+        }
+        Ok(self.sliding.as_mut())
+    }
+}
+
+/// Copies what a breadth-first search knows into the answer, however it ended.
+fn record(search: &Breadth, ending: Result<Ending, Halt>, answer: &mut Answer<Vec<Turn>>) -> Result<Ending, Halt> {
+    answer.lower_bound = answer.lower_bound.max(search.lower_bound());
+    answer.nodes = answer.nodes.max(search.nodes);
+    if matches!(ending, Ok(Ending::Settled) | Err(Halt::Stopped(_))) {
+        match search.solution()? {
+            Some(turns) => answer.verdict = solved(search, turns),
+            None if ending.is_ok() => answer.verdict = Verdict::Unsolvable { reason: search.impossibility() },
+            None => {}
+        }
+    }
+    ending
+}
+
+fn solved(search: &Breadth, solution: Vec<Turn>) -> Verdict<Vec<Turn>> {
+    let cost = solution.iter().map(|turn| search.kernel.cost(turn.action)).fold(0, u64::saturating_add);
+    Verdict::Solved { solution, cost }
+}
+
+/// The end of a long walk, or any state on it if it gets stuck. It takes no move that wins or faults.
+fn random_walk(facts: &Facts, start: &[u16], rng: &mut fastrand::Rng) -> Result<State, Stop> {
+    let kernel = Kernel::new(facts.problem.rules, &facts.cases, Canonical::default(), Metric::Moves);
+    let mut scratch = Scratch::default();
+    let (mut state, mut passed) = (start.to_vec(), start.to_vec());
+    // Its length varies, as some puzzles keep the parity of the number of moves.
+    for steps in 1..rng.usize(WALK_LENGTH..2 * WALK_LENGTH) {
+        facts.problem.limits.check()?;
+        let (mut chosen, mut seen) = (None, 0);
+        kernel.turns(&state, &mut scratch, &mut |_, next| {
+            if let Next::State(next) = next {
+                seen += 1;
+                if rng.u32(..seen) == 0 {
+                    chosen = Some(next.to_vec());
+                }
+            }
+        });
+        let Some(next) = chosen else { return Ok(passed) };
+        state = next;
+        if rng.u32(..steps as u32) == 0 {
+            passed.clone_from(&state);
+        }
+    }
+    Ok(state)
+}
