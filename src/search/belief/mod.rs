@@ -1,7 +1,37 @@
 //! Search over sets of possible states, called beliefs: the strategy with the least worst case, or a proof of none.
 
+mod arena;
+mod backward;
+mod book;
+mod candidates;
+mod columns;
+mod counting;
+mod deepening;
+mod draft;
+mod explain;
+mod family;
+mod game;
+mod informed;
+mod listing;
+mod memory;
+mod mirrors;
+mod reason;
+mod set;
+mod setting;
+mod shape;
+mod sights;
+mod solver;
+mod states;
+mod table;
+mod tidy;
+mod walk;
+mod writer;
+
 use std::collections::BTreeMap;
 
+use self::game::Game;
+use self::listing::Listing;
+use self::solver::Solver;
 use super::{Answer, Effort, Explanation, Halt, Problem};
 use crate::ir::{Start, State};
 use crate::limits::Stop;
@@ -37,20 +67,66 @@ pub struct Exploration {
     pub edges: Vec<(usize, String, usize)>,
 }
 
+/// Which methods a search may use. All but the first are for checking one against another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    All,
+    /// Plain breadth-first search over every belief.
+    Listing,
+    /// Depth-first search with every bound that applies.
+    Deepening,
+    /// Search back from the goal where that applies, beside depth-first search with no tabled bounds.
+    Backward,
+}
+
+/// The cost of what cannot be won.
+const NEVER: u64 = u64::MAX;
+/// The depth-first search recurses once for each move of a strategy. Only the pages that it touches take memory.
+const STACK_BYTES: usize = 512 << 20;
+
 /// The strategy with the least worst case. Takes rules of any class.
-pub fn solve(_problem: Problem<'_>, _starts: &[Start], _effort: Effort) -> Result<Answer<Strategy>, Halt> {
-    unimplemented!()
+pub fn solve(problem: Problem<'_>, starts: &[Start], effort: Effort) -> Result<Answer<Strategy>, Halt> {
+    solve_by(Method::All, problem, starts, effort)
 }
 
 /// As [`solve`], by listing every belief: slow, and the check on the other methods.
-pub fn solve_by_listing(_problem: Problem<'_>, _starts: &[Start]) -> Result<Answer<Strategy>, Halt> {
-    unimplemented!()
+pub fn solve_by_listing(problem: Problem<'_>, starts: &[Start]) -> Result<Answer<Strategy>, Halt> {
+    solve_by(Method::Listing, problem, starts, Effort::Optimal)
 }
 
-pub fn explore(_problem: Problem<'_>, _starts: &[Start], _options: ExploreOptions) -> Result<Exploration, Halt> {
-    unimplemented!()
+pub fn solve_by(
+    method: Method,
+    problem: Problem<'_>,
+    starts: &[Start],
+    effort: Effort,
+) -> Result<Answer<Strategy>, Halt> {
+    on_deep_stack(|| Solver::new(Game::new(problem, starts)?).answer(method, effort))
 }
 
-pub fn explain(_problem: Problem<'_>, _starts: &[Start]) -> Explanation {
-    unimplemented!()
+pub fn explore(problem: Problem<'_>, starts: &[Start], options: ExploreOptions) -> Result<Exploration, Halt> {
+    on_deep_stack(|| {
+        let mut game = Game::new(problem, starts)?;
+        Listing::new(&game, options.graph).explore(&mut game, options)
+    })
+}
+
+pub fn explain(problem: Problem<'_>, starts: &[Start]) -> Explanation {
+    let explained = on_deep_stack(|| Ok(explain::explain(&mut Game::new(problem, starts)?)?));
+    explained.unwrap_or_else(|_| Explanation {
+        method: "search over sets of possible states".to_owned(),
+        ..Explanation::default()
+    })
+}
+
+/// Adds costs. A sum that is too large stays below [`NEVER`], which is a claim.
+fn plus(a: u64, b: u64) -> u64 {
+    if a == NEVER || b == NEVER { NEVER } else { a.saturating_add(b).min(NEVER - 1) }
+}
+
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Halt> + Send) -> Result<T, Halt> {
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map_err(|_| Stop::Memory)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

@@ -1,0 +1,166 @@
+//! The rules as a game in which moves and choices are alike.
+//!
+//! Wherever the player must act, what is possible is a set of *items* of one *kind*. Between moves the kind is
+//! [`BETWEEN`], the items are classes of states and the actions are moves. Each `choose` of each move is a further
+//! kind, whose items are unfinished plays and whose actions are the values on offer. An action takes each item to
+//! some items of other kinds, each with a *signal*: all that the player notices on the way.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::columns::Columns;
+use super::setting::Setting;
+use super::shape::after_spin;
+use super::sights::{History, Sights};
+use super::states::States;
+use super::walk::Scratch;
+use crate::ir::{FamilyMove, LabelId, MoveId, Rules, StepId};
+use crate::search::Problem;
+
+pub type KindId = u32;
+pub const BETWEEN: KindId = 0;
+/// In place of a kind: the bell rang, or `win` ran.
+pub const ENDED: KindId = KindId::MAX;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    /// Indexes the menu of its kind.
+    Listed(u32),
+    Family(Rc<FamilyMove>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signal {
+    pub history: History,
+    pub kind: KindId,
+    /// Before a [`Setting`], what its places hold.
+    pub held: u64,
+}
+
+/// Why an action cannot be played from an item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Refusal {
+    Illegal,
+    Fault,
+}
+
+/// A kind other than [`BETWEEN`]. It has a greater number than the kind that leads to it.
+pub struct Choice {
+    pub site: u32,
+    pub menu: Menu,
+    /// A step and a state, or under a [`Setting`] the rest of a state's key.
+    pub items: IndexSet<u64, FxBuildHasher>,
+    pub family: Option<Rc<FamilyMove>>,
+}
+
+pub enum Menu {
+    Labels { labels: IndexSet<LabelId, FxBuildHasher>, steps: IndexSet<StepId, FxBuildHasher> },
+    Setting(Box<Setting>),
+}
+
+pub struct Arena<'a> {
+    pub problem: Problem<'a>,
+    pub rules: &'a Rules,
+    pub states: States<'a>,
+    pub sights: Sights<'a>,
+    pub columns: Columns<'a>,
+    /// The listed moves, but only one of those that the `secret` symmetry makes alike.
+    pub moves: Vec<MoveId>,
+    /// For each of `Rules::moves`, the index in `moves` of one like it.
+    pub action_of_move: Vec<u32>,
+    /// Kind `n + 1`.
+    pub choices: Vec<Choice>,
+    pub choice_after: FxHashMap<(KindId, Action, u32), KindId>,
+    pub scratch: Scratch,
+}
+
+impl<'a> Arena<'a> {
+    pub fn new(problem: Problem<'a>) -> Self {
+        let Problem { rules, symmetries, limits } = problem;
+        let spins =
+            symmetries.generators.iter().filter(|spin| Some(rules.claims[spin.claim].declaration) == symmetries.blind);
+        let spins: Vec<_> = spins.collect();
+        let mut moves = Vec::new();
+        let mut action_of_move = vec![u32::MAX; rules.moves.len()];
+        for first in 0..rules.moves.len() as MoveId {
+            if action_of_move[first as usize] != u32::MAX {
+                continue;
+            }
+            let mut alike = vec![first];
+            while let Some(next) = alike.pop() {
+                if action_of_move[next as usize] == u32::MAX {
+                    action_of_move[next as usize] = moves.len() as u32;
+                    alike.extend(spins.iter().map(|spin| spin.moves[next as usize]));
+                }
+            }
+            moves.push(first);
+        }
+        Self {
+            problem,
+            rules,
+            states: States::new(rules, symmetries.blind, limits),
+            sights: Sights::default(),
+            columns: Columns::new(&rules.exprs),
+            moves,
+            action_of_move,
+            choices: Vec::new(),
+            choice_after: FxHashMap::default(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    pub fn kind_count(&self) -> KindId {
+        self.choices.len() as KindId + 1
+    }
+
+    pub fn choice(&self, kind: KindId) -> &Choice {
+        &self.choices[kind as usize - 1]
+    }
+
+    pub fn item_count(&self, kind: KindId) -> u32 {
+        (if kind == BETWEEN { self.states.class_count() } else { self.choice(kind).items.len() }) as u32
+    }
+
+    /// How many actions are listed.
+    pub fn action_count(&self, kind: KindId) -> u32 {
+        (match (kind != BETWEEN).then(|| &self.choice(kind).menu) {
+            None => self.moves.len(),
+            Some(Menu::Labels { labels, .. }) => labels.len(),
+            Some(Menu::Setting(setting)) => setting.contents.len(),
+        }) as u32
+    }
+
+    pub fn cost(&self, kind: KindId, action: &Action) -> u64 {
+        match action {
+            _ if kind != BETWEEN => 0,
+            Action::Listed(index) => self.rules.moves[self.moves[*index as usize] as usize].cost,
+            Action::Family(member) => self.rules.families[member.family as usize].cost,
+        }
+    }
+
+    pub fn move_name(&self, action: &Action) -> String {
+        match action {
+            Action::Listed(index) => self.rules.moves[self.moves[*index as usize] as usize].name.clone(),
+            Action::Family(member) => member.name(self.rules),
+        }
+    }
+
+    /// What the player says to play this action at the choice that `signal` announced.
+    pub fn label(&self, signal: Signal, action: &Action) -> LabelId {
+        let &Action::Listed(index) = action else { unreachable!("choices are listed") };
+        match &self.choice(signal.kind).menu {
+            Menu::Labels { labels, .. } => labels[index as usize],
+            Menu::Setting(setting) => setting.label(signal.held, index as usize),
+        }
+    }
+
+    pub fn body(&self, action: &Action) -> StepId {
+        let body = match action {
+            Action::Listed(index) => self.rules.moves[self.moves[*index as usize] as usize].body,
+            Action::Family(member) => self.rules.families[member.family as usize].body,
+        };
+        after_spin(&self.rules.steps, self.states.blind, body)
+    }
+}

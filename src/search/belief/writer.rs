@@ -1,0 +1,88 @@
+//! Writes the strategy that the proofs in a book describe.
+//!
+//! A proof may be for a superset of what the player can believe there. So the real beliefs are carried along from the
+//! start, and only the branches that they can take are written.
+
+use std::collections::BTreeMap;
+
+use super::arena::{BETWEEN, ENDED};
+use super::book::{Book, ProofId};
+use super::draft::{self, Draft, DraftStep, Written};
+use super::game::Game;
+use super::set::{self, Catalogue, Word};
+use super::table::{Part, Parts};
+use crate::limits::Stop;
+
+struct Writer<'w, 'a> {
+    game: &'w mut Game<'a>,
+    book: &'w Book,
+    /// Numbers the real beliefs, if those that share a proof are kept apart.
+    apart: Option<Catalogue>,
+    /// The steps still to write, each with its number and belief. A step leads only to lesser keys.
+    pending: BTreeMap<(u64, ProofId, u32), (usize, Vec<Word>)>,
+    count: usize,
+}
+
+/// With `unite`, all the beliefs that share a proof share a step. The cost that is written may then be that of a line
+/// which no play takes, so that suits only a strategy whose cost is known to be the least.
+pub fn write(game: &mut Game, book: &Book, unite: bool) -> Result<Written, Stop> {
+    let starts = game.starts.clone();
+    let mut writer =
+        Writer { game, book, apart: (!unite).then(Catalogue::default), pending: BTreeMap::new(), count: 0 };
+    let start = writer.branches(&starts, &starts)?;
+    let mut steps = Vec::new();
+    while let Some(((_, proof, _), (number, belief))) = writer.pending.pop_last() {
+        let then = writer.follow(proof, &belief)?;
+        let (arena, action) = (&writer.game.arena, &book[proof].action);
+        steps.push((number, DraftStep { action: arena.move_name(action), cost: arena.cost(BETWEEN, action), then }));
+    }
+    Ok(draft::finish(start, steps))
+}
+
+/// The plan for a part that is won.
+pub fn ending(game: &Game, part: Part) -> Option<Draft> {
+    let states = &game.arena.states;
+    let ending = || if part.signal.kind == ENDED { Draft::Over } else { Draft::Done(states.answer(part.set).cloned()) };
+    part.is_won(states).then(ending)
+}
+
+impl Writer<'_, '_> {
+    fn follow(&mut self, proof: ProofId, real: &[Word]) -> Result<Draft, Stop> {
+        let ((kind, proved), action) = (self.book.positions.get(self.book[proof].position), &self.book[proof].action);
+        let [mut parts, mut proved_parts] = [(); 2].map(|()| Parts::default());
+        self.game.split(kind, real, action, &mut parts)?.expect("a winning action is legal");
+        if real == proved {
+            return self.branches(&parts, &parts);
+        }
+        self.game.split(kind, proved, action, &mut proved_parts)?.expect("a winning action is legal");
+        self.branches(&parts, &proved_parts)
+    }
+
+    fn branches(&mut self, real: &Parts, proved: &Parts) -> Result<Draft, Stop> {
+        let key = |part: Part| (part.signal.history, part.signal.kind);
+        let proved: BTreeMap<_, _> = proved.iter().map(|part| (key(part), part)).collect();
+        let mut leaves = Vec::new();
+        for part in real.iter() {
+            let draft = match ending(self.game, part) {
+                Some(ending) => ending,
+                None => self.go_on(part, self.book.proof_of(proved[&key(part)]))?,
+            };
+            leaves.push((part.signal, draft));
+        }
+        Ok(Draft::branching(&self.game.arena, leaves))
+    }
+
+    fn go_on(&mut self, part: Part, proof: ProofId) -> Result<Draft, Stop> {
+        if part.signal.kind != BETWEEN {
+            let label = self.game.arena.label(part.signal, &self.book[proof].action);
+            let value = self.game.arena.rules.labels[label as usize].clone();
+            return Ok(Draft::Choose(value, Box::new(self.follow(proof, part.set)?)));
+        }
+        let tag = self.apart.as_mut().map_or(0, |beliefs| beliefs.number(BETWEEN, part.set));
+        let (number, belief) =
+            self.pending.entry((self.book[proof].cost, proof, tag)).or_insert((self.count, Vec::new()));
+        self.count += usize::from(belief.is_empty());
+        *belief = set::union(belief, part.set);
+        Ok(Draft::Go(*number))
+    }
+}
