@@ -67,9 +67,9 @@ pub struct Exploration {
     pub edges: Vec<(usize, String, usize)>,
 }
 
-/// Which methods a search may use. All but the first are for checking one against another.
+/// Which methods a search may use. `PUZC_BELIEF` names one of them, so that tests and the benchmark can compare them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
+enum Method {
     All,
     /// Plain breadth-first search over every belief.
     Listing,
@@ -77,6 +77,8 @@ pub enum Method {
     Deepening,
     /// Search back from the goal where that applies, beside depth-first search with no tabled bounds.
     Backward,
+    /// Depth-first search for any strategy, and then for cheaper ones.
+    Greedy,
 }
 
 /// The cost of what cannot be won.
@@ -86,20 +88,13 @@ const STACK_BYTES: usize = 512 << 20;
 
 /// The strategy with the least worst case. Takes rules of any class.
 pub fn solve(problem: Problem<'_>, starts: &[Start], effort: Effort) -> Result<Answer<Strategy>, Halt> {
-    solve_by(Method::All, problem, starts, effort)
-}
-
-/// As [`solve`], by listing every belief: slow, and the check on the other methods.
-pub fn solve_by_listing(problem: Problem<'_>, starts: &[Start]) -> Result<Answer<Strategy>, Halt> {
-    solve_by(Method::Listing, problem, starts, Effort::Optimal)
-}
-
-pub fn solve_by(
-    method: Method,
-    problem: Problem<'_>,
-    starts: &[Start],
-    effort: Effort,
-) -> Result<Answer<Strategy>, Halt> {
+    let method = match std::env::var("PUZC_BELIEF").as_deref() {
+        Ok("listing") => Method::Listing,
+        Ok("deepening") => Method::Deepening,
+        Ok("backward") => Method::Backward,
+        Ok("greedy") => Method::Greedy,
+        _ => Method::All,
+    };
     on_deep_stack(|| Solver::new(Game::new(problem, starts)?).answer(method, effort))
 }
 

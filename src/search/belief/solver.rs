@@ -99,7 +99,7 @@ impl<'a> Solver<'a> {
                     return self.settle(cost);
                 }
             }
-            if self.deepen(proving)? || std::mem::take(&mut informs) && self.inform()? {
+            if method != Method::Greedy && self.deepen(proving)? || std::mem::take(&mut informs) && self.inform()? {
                 return Ok(());
             }
             if self.game.faulty {
@@ -135,7 +135,7 @@ impl<'a> Solver<'a> {
     fn settle(&mut self, cost: u64) -> Result<(), Halt> {
         self.lower = cost;
         if cost != NEVER {
-            self.best = Some(writer::write(&mut self.game, &self.book, true)?);
+            self.best = Some(writer::write(&mut self.game, &self.book)?);
         }
         Ok(())
     }
@@ -177,7 +177,7 @@ impl<'a> Solver<'a> {
             // Halving the gap gains most, but the last steps down are the hardest and are taken one by one.
             let budget = self.best.as_ref().map_or(ANY, |best| best.cost - 1 - (best.cost - 1 - self.lower) / 2);
             match self.within(budget, until.saturating_sub(self.game.work))? {
-                Some(Ok(_)) => self.best = Some(writer::write(&mut self.game, &self.book, false)?),
+                Some(Ok(_)) => self.best = Some(writer::write(&mut self.game, &self.book)?),
                 Some(Err(NEVER)) => return self.lose().map(|()| true),
                 Some(Err(floor)) => self.lower = floor,
                 None => return Ok(false),

@@ -9,29 +9,26 @@ use super::arena::{BETWEEN, ENDED};
 use super::book::{Book, ProofId};
 use super::draft::{self, Draft, DraftStep, Written};
 use super::game::Game;
-use super::set::{self, Catalogue, Word};
+use super::set::{self, Word};
 use super::table::{Part, Parts};
 use crate::limits::Stop;
 
 struct Writer<'w, 'a> {
     game: &'w mut Game<'a>,
     book: &'w Book,
-    /// Numbers the real beliefs, if those that share a proof are kept apart.
-    apart: Option<Catalogue>,
     /// The steps still to write, each with its number and belief. A step leads only to lesser keys.
-    pending: BTreeMap<(u64, ProofId, u32), (usize, Vec<Word>)>,
+    pending: BTreeMap<(u64, ProofId), (usize, Vec<Word>)>,
     count: usize,
 }
 
-/// With `unite`, all the beliefs that share a proof share a step. The cost that is written may then be that of a line
-/// which no play takes, so that suits only a strategy whose cost is known to be the least.
-pub fn write(game: &mut Game, book: &Book, unite: bool) -> Result<Written, Stop> {
+/// All the beliefs that share a proof share a step, so the cost is an upper bound unless it is the least.
+pub fn write(game: &mut Game, book: &Book) -> Result<Written, Stop> {
     let starts = game.starts.clone();
     let mut writer =
-        Writer { game, book, apart: (!unite).then(Catalogue::default), pending: BTreeMap::new(), count: 0 };
+        Writer { game, book, pending: BTreeMap::new(), count: 0 };
     let start = writer.branches(&starts, &starts)?;
     let mut steps = Vec::new();
-    while let Some(((_, proof, _), (number, belief))) = writer.pending.pop_last() {
+    while let Some(((_, proof), (number, belief))) = writer.pending.pop_last() {
         let then = writer.follow(proof, &belief)?;
         let (arena, action) = (&writer.game.arena, &book[proof].action);
         steps.push((number, DraftStep { action: arena.move_name(action), cost: arena.cost(BETWEEN, action), then }));
@@ -78,9 +75,8 @@ impl Writer<'_, '_> {
             let value = self.game.arena.rules.labels[label as usize].clone();
             return Ok(Draft::Choose(value, Box::new(self.follow(proof, part.set)?)));
         }
-        let tag = self.apart.as_mut().map_or(0, |beliefs| beliefs.number(BETWEEN, part.set));
         let (number, belief) =
-            self.pending.entry((self.book[proof].cost, proof, tag)).or_insert((self.count, Vec::new()));
+            self.pending.entry((self.book[proof].cost, proof)).or_insert((self.count, Vec::new()));
         self.count += usize::from(belief.is_empty());
         *belief = set::union(belief, part.set);
         Ok(Draft::Go(*number))
