@@ -24,8 +24,7 @@ struct Writer<'w, 'a> {
 /// All the beliefs that share a proof share a step, so the cost is an upper bound unless it is the least.
 pub fn write(game: &mut Game, book: &Book) -> Result<Written, Stop> {
     let starts = game.starts.clone();
-    let mut writer =
-        Writer { game, book, pending: BTreeMap::new(), count: 0 };
+    let mut writer = Writer { game, book, pending: BTreeMap::new(), count: 0 };
     let start = writer.branches(&starts, &starts)?;
     let mut steps = Vec::new();
     while let Some(((_, proof), (number, belief))) = writer.pending.pop_last() {
@@ -75,8 +74,7 @@ impl Writer<'_, '_> {
             let value = self.game.arena.rules.labels[label as usize].clone();
             return Ok(Draft::Choose(value, Box::new(self.follow(proof, part.set)?)));
         }
-        let (number, belief) =
-            self.pending.entry((self.book[proof].cost, proof)).or_insert((self.count, Vec::new()));
+        let (number, belief) = self.pending.entry((self.book[proof].cost, proof)).or_insert((self.count, Vec::new()));
         self.count += usize::from(belief.is_empty());
         *belief = set::union(belief, part.set);
         Ok(Draft::Go(*number))
