@@ -13,6 +13,8 @@ mod model;
 mod orbits;
 mod plan;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::ops::ControlFlow;
@@ -42,8 +44,8 @@ const EXHAUSTED: &str = "Every way to choose the moves was tried, and none reach
 #[derive(Clone, Debug)]
 pub struct Counted {
     pub counts: Counts,
-    /// Some solution, not always the cheapest, or the reason why there is none. Of one shard among several it says
-    /// nothing.
+    /// Some solution, not always the cheapest, or the reason why there is none. It may be unknown: a shard that
+    /// meets no solution proves nothing, and a count by memoising meets none.
     pub answer: Answer<Vec<MoveId>>,
     pub tally: Tally,
 }
@@ -116,7 +118,7 @@ pub fn count_part(problem: Problem<'_>, start: &[u16], distinct: bool, job: Job<
     };
     let Some(tally) = tally else { return Ok(None) };
     let answer = match tally.solutions.bits() {
-        _ if job.shard != Shard::WHOLE => unknown(tally.nodes),
+        0 if job.shard != Shard::WHOLE => unknown(tally.nodes),
         0 => unsolvable(EXHAUSTED.into(), tally.nodes),
         _ => match example(problem, &prepared, &tally) {
             Some(solution) => {

@@ -88,13 +88,23 @@ pub fn promising_items(position: &Position<'_>, group: &Group) -> Vec<ItemId> {
 
 impl Roots {
     /// The first fork is on `first`, if that is given.
-    pub fn new(model: &Model, group: &Group, mut first: Option<ItemId>, limits: &Limits) -> Result<Self, Stop> {
+    pub fn new(model: &Model, group: &Group, first: Option<ItemId>, limits: &Limits) -> Result<Self, Stop> {
+        Self::with_groups(model, group, first, (BUDGET / (model.options.len() + 256)).max(8), limits)
+    }
+
+    /// Stops forking once it has worked out this many subgroups.
+    pub fn with_groups(
+        model: &Model,
+        group: &Group,
+        mut first: Option<ItemId>,
+        mut groups_left: usize,
+        limits: &Limits,
+    ) -> Result<Self, Stop> {
         let (mut prefixes, mut cursor) = (Prefixes::default(), Cursor::new(model));
         let rest = (!group.is_trivial()).then(|| group.clone());
         let mut roots =
             vec![Some(Root { prefix: PrefixId::EMPTY, share: 1.0, weight: 1u32.into(), path: vec![], rest })];
         let mut queue = BinaryHeap::from([(0, Reverse(0))]);
-        let mut groups_left = (BUDGET / (model.options.len() + 256)).max(8);
         while let Some((_, Reverse(number))) = queue.pop().filter(|_| groups_left > 0) {
             let Some(root) = roots[number].take_if(|root| root.worth() >= NEGLIGIBLE) else { continue };
             for child in root.fork(&mut prefixes, &mut cursor, first.take(), limits)? {

@@ -31,6 +31,17 @@ pub struct Shard {
 
 impl Shard {
     pub const WHOLE: Self = Self { index: 1, count: 1 };
+    pub const MOST: u32 = 1_000_000;
+
+    pub fn new(index: u32, count: u32) -> Option<Self> {
+        ((1..=count).contains(&index) && count <= Self::MOST).then_some(Self { index, count })
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}/{}", self.index, self.count)
+    }
 }
 
 /// How far one shard's count has come. The sums of all shards' finished tallies are the counts.

@@ -23,8 +23,8 @@ const MOST_ITEMS: usize = 1 << 16;
 const NODES_BETWEEN_POLLS: u64 = 1024;
 
 /// The buffers for each width, which are kept from one subtree to the next.
-#[derive(Default)]
 pub struct Dense {
+    kernel: Kernel,
     narrow: Tables<2>,
     medium: Tables<4>,
     wide: Tables<8>,
@@ -33,6 +33,12 @@ pub struct Dense {
 }
 
 impl Dense {
+    /// Runs this kernel, or the best that the CPU has if that is a lesser one.
+    pub fn new(kernel: Kernel) -> Self {
+        let (narrow, medium, wide, options) = Default::default();
+        Self { kernel, narrow, medium, wide, options }
+    }
+
     /// Whether sets can express the model: no option is played twice, or takes an item twice.
     pub fn suits(model: &Model) -> bool {
         model.items.len() <= MOST_ITEMS - LANES
@@ -55,9 +61,9 @@ impl Dense {
         };
         meter.spend(0, 2 * self.options.len() as u64)?;
         match self.options.len() {
-            ..=128 => self.narrow.load(position, &self.options).search(meter, &mut found),
-            129..=256 => self.medium.load(position, &self.options).search(meter, &mut found),
-            _ => self.wide.load(position, &self.options).search(meter, &mut found),
+            ..=128 => self.narrow.load(position, &self.options).search(self.kernel, meter, &mut found),
+            129..=256 => self.medium.load(position, &self.options).search(self.kernel, meter, &mut found),
+            _ => self.wide.load(position, &self.options).search(self.kernel, meter, &mut found),
         }
     }
 }
@@ -153,10 +159,10 @@ impl<const W: usize> Tables<W> {
         self
     }
 
-    fn search(&mut self, meter: &mut Meter<'_>, found: Found<'_>) -> Flow {
+    fn search(&mut self, kernel: Kernel, meter: &mut Meter<'_>, found: Found<'_>) -> Flow {
         // SAFETY: `cpu::kernel` names only instructions that this CPU has.
         unsafe {
-            match cpu::kernel() {
+            match kernel.min(cpu::kernel()) {
                 #[cfg(target_arch = "x86_64")]
                 Kernel::Avx512 => self.search_avx512(meter, found),
                 #[cfg(target_arch = "x86_64")]

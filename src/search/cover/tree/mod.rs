@@ -15,6 +15,7 @@ pub use prefix::{Cursor, PrefixId, Prefixes};
 pub use sweep::Sweep;
 
 use super::model::{Judge, Judgement, OptionId, Prepared};
+use crate::search::cpu;
 use dense::Dense;
 use position::Mark;
 
@@ -53,12 +54,16 @@ enum Kernel<'a> {
 impl<'a> Searcher<'a> {
     /// Branches on the first open item if given a sweep, and otherwise on the item with the fewest options.
     pub fn new(prepared: &'a Prepared<'a>, sweep: Option<&'a Sweep>) -> Self {
-        let kernel = match sweep {
-            Some(sweep) => Kernel::Sweep(sweep),
-            None if turns_dense(prepared) => Kernel::Dense(Box::default()),
-            None => Kernel::None,
-        };
-        Self { kernel, ..Self::sparse(prepared) }
+        match sweep {
+            Some(sweep) => Self { kernel: Kernel::Sweep(sweep), ..Self::sparse(prepared) },
+            None if turns_dense(prepared) => Self::dense(prepared, cpu::kernel()),
+            None => Self::sparse(prepared),
+        }
+    }
+
+    /// Only if the search [`turns_dense`].
+    pub fn dense(prepared: &'a Prepared<'a>, kernel: cpu::Kernel) -> Self {
+        Self { kernel: Kernel::Dense(Box::new(Dense::new(kernel))), ..Self::sparse(prepared) }
     }
 
     /// Shows every node to [`Visitor::admits`].
