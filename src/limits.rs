@@ -77,6 +77,15 @@ impl Limits {
         if resident_bytes().saturating_add(bytes) > self.memory { Err(Stop::Memory) } else { Ok(()) }
     }
 
+    /// The limits for finishing work that these have just stopped: a little more time, and deaf to interruption.
+    pub fn with_grace(&self, grace: Duration) -> Self {
+        Self {
+            deadline: self.deadline.and_then(|end| end.checked_add(grace)),
+            interrupted: Arc::default(),
+            ..self.clone()
+        }
+    }
+
     pub fn report(&self, progress: Progress<'_>) {
         if let Some(listener) = &self.listener {
             listener(progress);

@@ -1,1 +1,3 @@
-fn main() {}
+fn main() {
+    puzc::run_command_line()
+}

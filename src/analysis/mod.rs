@@ -4,3 +4,4 @@ pub mod cases;
 pub mod goals;
 pub mod group;
 pub mod symmetry;
+pub mod warnings;

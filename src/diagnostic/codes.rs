@@ -72,6 +72,9 @@ codes! {
     // Checkpoints and shards.
     WrongCheckpoint = "E0901",
 
+    // Faults in puzc itself.
+    Internal = "E0999",
+
     // Warnings.
     WrongVolume = "W0001",
     NeverAllowed = "W0002",

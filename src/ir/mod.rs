@@ -5,6 +5,7 @@
 mod build;
 mod expr;
 mod family;
+mod print;
 mod relabelling;
 mod run;
 mod sight;
@@ -66,6 +67,16 @@ pub enum Class {
     Belief,
     Cover,
     Path,
+}
+
+impl std::fmt::Display for Class {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Belief => "belief",
+            Self::Cover => "cover",
+            Self::Path => "path",
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

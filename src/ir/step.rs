@@ -68,6 +68,19 @@ pub struct Alternative {
 }
 
 impl Step {
+    /// The expressions that this step itself reads.
+    pub fn exprs(&self) -> Vec<ExprId> {
+        match self {
+            Self::Win | Self::Illegal | Self::Trap => Vec::new(),
+            Self::End(writes) | Self::Orbit { writes, .. } => writes.iter().map(|&(_, value)| value).collect(),
+            Self::Test { condition, .. } => vec![*condition],
+            Self::Observe { sight, .. } => sight.parts.to_vec(),
+            Self::Choose { alternatives, .. } | Self::Secret { alternatives } => {
+                alternatives.iter().map(|alternative| alternative.offered).collect()
+            }
+        }
+    }
+
     pub fn successors(&self) -> impl Iterator<Item = StepId> + '_ {
         let (head, tail): ([Option<StepId>; 2], &[Alternative]) = match self {
             Self::End(_) | Self::Win | Self::Illegal | Self::Trap => ([None, None], &[]),

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::machine::{Machine, Thread};
 use crate::diagnostic::{Code, Diagnostic, Failure, Span};
+use crate::limits::Limits;
 use crate::meaning::tree::{GlobalId, GlobalKind, GoalKind, StatementKind};
 use crate::meaning::{
     Budget, Evaluator, Fault, GroundMove, GroundSymmetry, Locals, Origin, Outcome, Program, State, Value,
@@ -75,6 +76,11 @@ impl<'p> Interpreter<'p> {
     /// The program must have no errors.
     pub fn new(program: &'p Program) -> Self {
         Self { program, budget: program.budget.clone(), undone: FxHashMap::default() }
+    }
+
+    /// As [`Self::new`], under other limits than those that the program was compiled under.
+    pub fn within(program: &'p Program, limits: &Limits) -> Self {
+        Self { budget: Budget::new(limits), ..Self::new(program) }
     }
 
     /// Every play of a move from this state: all of the adversary's picks, and the player's that `chooser` allows.

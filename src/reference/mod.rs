@@ -3,7 +3,10 @@
 mod actions;
 mod interpreter;
 mod machine;
+mod notation;
 mod starts;
+pub mod verify;
 
 pub use interpreter::{Call, Choice, Chooser, End, Event, Interpreter, Play};
+pub use notation::Notation;
 pub use starts::Beginning;

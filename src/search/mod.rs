@@ -5,7 +5,7 @@ pub mod path;
 
 pub mod cover;
 mod cpu;
-mod parallel;
+pub mod parallel;
 
 use num_bigint::BigUint;
 

@@ -10,9 +10,9 @@ mod write;
 use rustc_hash::FxHashMap;
 
 pub use json::{FORMAT_VERSION, strategy_json};
-pub use scan::{MoveText, NameLength, read_moves, split_move};
+pub use scan::{MoveText, NameLength, comma_separated, read_moves};
 pub use strategy::{Branch, Plan, Strategy, StrategyStep, asked};
-pub use write::{moves_text, plan_lines, strategy_text};
+pub use write::{moves_text, strategy_text};
 
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
 

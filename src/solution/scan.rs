@@ -36,12 +36,29 @@ pub fn read_moves(source: &Source, range: Range<usize>, names: NameLength) -> Re
 }
 
 /// Reads a text that is exactly one move, and blames everything on `span`.
-pub fn split_move(text: &str, span: Span, names: NameLength) -> Result<MoveText, Diagnostic> {
+pub(super) fn split_move(text: &str, span: Span, names: NameLength) -> Result<MoveText, Diagnostic> {
     let source = Source::new(span.file, String::new(), None, text.to_owned());
     let wrong = || mistake(format!("`{text}` is not one move"), span, "a move was expected");
     let moves = read_moves(&source, 0..text.len(), names).map_err(|_| wrong())?;
     let [MoveText { action, choices, .. }] = <[MoveText; 1]>::try_from(moves).map_err(|_| wrong())?;
     Ok(MoveText { action, span, choices: choices.into_iter().map(|(value, _)| (value, span)).collect() })
+}
+
+/// The parts of a text between the commas that are outside its brackets and strings.
+pub fn comma_separated(text: &str) -> Vec<Range<usize>> {
+    let (mut parts, mut start, mut depth, mut is_quoted) = (Vec::new(), 0, 0usize, false);
+    for (at, letter) in text.char_indices() {
+        match letter {
+            '"' => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            ',' if depth == 0 => parts.push(std::mem::replace(&mut start, at + 1)..at),
+            _ => {}
+        }
+    }
+    parts.push(start..text.len());
+    parts
 }
 
 pub(super) struct Scanner<'a> {

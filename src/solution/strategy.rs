@@ -50,9 +50,10 @@ impl Strategy {
     /// The moves with their choices, if the strategy never branches.
     pub fn as_moves(&self) -> Option<Vec<String>> {
         let mut moves = Vec::new();
-        let (mut choices, mut end) = self.start.unbranched()?;
+        let (_, mut end) = self.start.unbranched()?;
         while let Plan::Go(next) = end {
             let step = self.steps.get(*next).filter(|_| moves.len() < self.steps.len())?;
+            let choices;
             (choices, end) = step.then.unbranched()?;
             moves.push(if choices.is_empty() {
                 step.action.clone()
@@ -60,7 +61,7 @@ impl Strategy {
                 format!("{}[{}]", step.action, choices.join(", "))
             });
         }
-        (*end == Plan::Done { answer: None }).then_some(moves)
+        Some(moves)
     }
 }
 

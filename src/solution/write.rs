@@ -29,7 +29,7 @@ pub fn strategy_text(strategy: &Strategy) -> String {
 
 /// Finishes `line` with the plan, and writes its branches below at this indentation. `next` is the step that needs
 /// no `go`.
-pub fn plan_lines(mut line: String, mut plan: &Plan, next: usize, indentation: usize, text: &mut String) {
+fn plan_lines(mut line: String, mut plan: &Plan, next: usize, indentation: usize, text: &mut String) {
     let mut separator = ": ";
     while let Plan::Choose { value, then } = plan {
         line.extend([separator, "choose ", value]);

@@ -1,0 +1,115 @@
+//! Warns where a well-formed puzzle would give a newcomer a surprising answer or a slow search.
+
+mod never_allowed;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::{Class, Evaluator, ExprId, Goal, Move, PlaceId, Rules, Start, Step};
+
+/// The warnings about the rules, which hold whatever is asked of them.
+pub fn about_rules(rules: &Rules, starts: &[Start]) -> Vec<Diagnostic> {
+    match rules.class {
+        Class::Belief => never_allowed::warnings(rules, starts),
+        Class::Cover => loose_goal(rules).into_iter().chain(idle_moves(rules)).collect(),
+        Class::Path => orders_counted(rules).into_iter().collect(),
+    }
+}
+
+pub fn start_is_goal(rules: &Rules, starts: &[Start]) -> Option<Diagnostic> {
+    let mut evaluator = Evaluator::new(&rules.exprs);
+    let mut values = starts.iter().map(|start| {
+        evaluator.load(&start.state);
+        rules.goal.exprs().iter().map(|&part| evaluator.value(part)).collect::<Vec<i64>>()
+    });
+    let (is_won, label, help) = match rules.goal {
+        Goal::Known(_) => (values.all_equal(), "known before any move", "to hide a value, declare it `= secret`"),
+        _ => (
+            values.all(|value| value != [0]),
+            "holds before any move",
+            "add a `start` block, or give `--scramble`, `--state` or `--random`",
+        ),
+    };
+    let warning = Diagnostic::new(Code::StartIsGoal, "the start is already a goal").help(help);
+    is_won.then(|| warning.maybe_label(rules.origins.goal, label))
+}
+
+/// For a puzzle that was proved unsolvable: nothing that the player observes depends on the secret.
+pub fn never_observed(rules: &Rules, starts: &[Start]) -> Option<Diagnostic> {
+    if rules.class != Class::Belief || !starts.iter().map(|start| &start.seen).all_equal() {
+        return None;
+    }
+    let bodies = rules.moves.iter().map(|action| action.body).chain(rules.families.iter().map(|family| family.body));
+    let steps: Vec<&Step> = rules.steps.reachable(bodies).into_iter().map(|id| &rules.steps[id]).collect();
+    if steps.iter().any(|step| matches!(step, Step::Observe { .. })) {
+        if steps.iter().any(|step| matches!(step, Step::Secret { .. } | Step::Orbit { .. })) {
+            return None;
+        }
+        let is_hidden = |place: &PlaceId| !starts.iter().map(|start| start.state[*place as usize]).all_equal();
+        if observable(rules, &steps).iter().any(is_hidden) {
+            return None;
+        }
+    }
+    let warning = Diagnostic::new(Code::NeverObserved, "the player never observes the secret, and cannot win")
+        .help("if the player can see or feel something, say so with `observe` in a move");
+    Some(warning.maybe_label(rules.origins.secret, "hidden from the player"))
+}
+
+/// The places that can affect an observation, directly or by way of assignments.
+fn observable(rules: &Rules, steps: &[&Step]) -> FxHashSet<PlaceId> {
+    let reads = steps.iter().filter(|step| !matches!(step, Step::End(_))).flat_map(|step| step.exprs());
+    let mut places: FxHashSet<PlaceId> = rules.exprs.support(reads).into_iter().collect();
+    loop {
+        let writes = steps.iter().flat_map(|step| if let Step::End(writes) = step { &writes[..] } else { &[] });
+        let sources = rules.exprs.support(writes.filter(|(place, _)| places.contains(place)).map(|&(_, value)| value));
+        let before = places.len();
+        places.extend(sources);
+        if places.len() == before {
+            return places;
+        }
+    }
+}
+
+fn orders_counted(rules: &Rules) -> Option<Diagnostic> {
+    let obstacle = rules.origins.not_cover.filter(|_| rules.moves.is_empty())?;
+    let warning = Diagnostic::new(Code::OrdersCounted, "the order of moves matters here, so each order is a solution")
+        .label(obstacle, "this keeps the puzzle out of the `cover` backend")
+        .note("every move takes something, but `cover`, which is much faster, needs moves that only take and agree")
+        .help("say this with `take` or `agree`, or in the move's `where` if it does not depend on the state");
+    Some(warning)
+}
+
+fn loose_goal(rules: &Rules) -> Option<Diagnostic> {
+    let (Goal::Bell(goal) | Goal::Certain(goal)) = rules.goal else { return None };
+    let conjuncts = rules.exprs.conjuncts(goal).into_iter();
+    let places = conjuncts.map(|conjunct| rules.exprs.support([conjunct])).find(|places| places.len() > 1)?;
+    let name = |index: usize| &rules.places[places[index] as usize].name;
+    let warning = Diagnostic::new(Code::LooseGoal, "this goal can be tested only when all the moves are chosen")
+        .note("the search is guided by conditions on one place at a time, and may be slow without them")
+        .help("where you can, join conditions on single places with `and` or `all`, or count in a place with `take`");
+    Some(warning.maybe_label(rules.origins.goal, format!("ties `{}` to `{}`", name(0), name(1))))
+}
+
+fn idle_moves(rules: &Rules) -> Vec<Diagnostic> {
+    if rules.goal == Goal::Bell(ExprId::TRUE) || rules.goal == Goal::Bell(ExprId::FALSE) {
+        return Vec::new();
+    }
+    let mut needed = vec![false; rules.places.len()];
+    for place in rules.exprs.support(rules.goal.exprs().iter().copied()) {
+        needed[place as usize] = true;
+    }
+    let is_idle = |action: &&Move| {
+        action.demands.as_ref().is_some_and(|demands| {
+            let agreed = demands.agrees.iter().map(|(place, _)| place);
+            !demands.takes.iter().chain(agreed).any(|&place| needed[place as usize])
+        })
+    };
+    let warning = |action: &Move| {
+        Diagnostic::new(Code::IdleMove, format!("move `{}` takes nothing that the goal needs", action.name))
+            .label(rules.declarations[action.declaration as usize].span, "it can be added wherever it fits")
+            .note("a solution is counted once without this move and again with it")
+            .help("name what it takes in the goal, or leave it out with `where`")
+    };
+    rules.moves.iter().filter(is_idle).unique_by(|action| action.declaration).map(warning).collect()
+}

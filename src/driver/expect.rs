@@ -1,0 +1,210 @@
+//! Checks the `expect`s of a file, working out only the results that each one asks for.
+
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+use super::puzzle::Options;
+use super::{Outcome, Puzzle, Searcher, usage};
+use crate::diagnostic::{Diagnostic, Failure, Span};
+use crate::ir::Class;
+use crate::limits::{Limits, Stop};
+use crate::meaning::tree::Expectation;
+use crate::meaning::{Measure, Project, Setting, Settings, Value};
+use crate::search::{Count, Counts, Effort, belief, parallel, path};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TestOptions {
+    pub slow: bool,
+    /// Used for `solvable` and `cost`, on the puzzles that it applies to.
+    pub backend: Option<Class>,
+    pub no_symmetry: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub span: Span,
+    pub finding: Finding,
+}
+
+#[derive(Clone, Debug)]
+pub enum Finding {
+    Holds,
+    /// With the results that were worked out.
+    Fails {
+        found: Vec<(&'static str, String)>,
+    },
+    Broken(Vec<Diagnostic>),
+    Stopped(Stop),
+    Skipped,
+}
+
+/// The file must compile as it stands, even if every `expect` sets parameters.
+pub fn check_expectations(
+    project: Arc<Project>,
+    options: TestOptions,
+    limits: &Limits,
+) -> Result<Vec<Checked>, Failure> {
+    Puzzle::compile(&project, &Settings::new(&project), &Options::default(), limits)?;
+    let check = |expectation: &Expectation| match check(&project, expectation, options, limits) {
+        Ok(finding) => finding,
+        Err(Failure::Invalid(diagnostics)) => Finding::Broken(diagnostics),
+        Err(Failure::Stopped(stop)) => Finding::Stopped(stop),
+    };
+    // Quick ones run side by side. A slow one needs all the threads and all the memory, and so may one that ran out.
+    let quick =
+        parallel::map(limits, &project.expectations, |expectation| (!expectation.slow).then(|| check(expectation)));
+    let checked = project.expectations.iter().zip(quick).map(|(expectation, finding)| Checked {
+        span: expectation.span,
+        finding: match finding {
+            Some(Finding::Stopped(Stop::Memory)) if limits.threads > 1 => check(expectation),
+            Some(finding) => finding,
+            None if options.slow => check(expectation),
+            None => Finding::Skipped,
+        },
+    });
+    Ok(checked.collect())
+}
+
+fn check(
+    project: &Arc<Project>,
+    expectation: &Expectation,
+    options: TestOptions,
+    limits: &Limits,
+) -> Result<Finding, Failure> {
+    limits.check()?;
+    let mut settings = Settings::new(project);
+    settings.params.extend(expectation.with.iter().map(|(param, value)| (*param, Setting::Snippet(value.clone()))));
+    if let Some(name) = &expectation.from {
+        settings.start = project.start(name)?;
+    }
+    let no_symmetry = options.no_symmetry && !expectation.measures.contains(&Measure::Distinct);
+    settings.list_all = expectation.measures.contains(&Measure::Beliefs);
+    let puzzle = Puzzle::compile(project, &settings, &Options { no_symmetry, ..Options::default() }, limits)?;
+    let backend = options.backend.filter(|&backend| puzzle.check_backend(backend).is_ok());
+    let mut results = Results {
+        solved_as: Puzzle { backend: backend.unwrap_or(puzzle.backend), ..puzzle.clone() },
+        puzzle: &puzzle,
+        searcher: Searcher::new(&puzzle, limits),
+        expectation,
+        outcome: None,
+        counts: None,
+        exploration: None,
+        beliefs: None,
+    };
+    let mut found = Vec::new();
+    let holds = puzzle.program.meets(expectation, &mut |measure| {
+        let value = results.measure(measure)?;
+        let kind = if let Measure::Layers(_) = measure { Measure::Layers(None) } else { measure };
+        for (name, _) in Measure::NAMES.iter().filter(|(_, named)| *named == kind) {
+            found.retain(|(earlier, _)| earlier != name);
+            found.push((*name, value.to_string()));
+        }
+        Ok(value)
+    })?;
+    Ok(if holds { Finding::Holds } else { Finding::Fails { found } })
+}
+
+/// The results for one `expect`, each worked out at most once.
+struct Results<'a> {
+    puzzle: &'a Puzzle,
+    solved_as: Puzzle,
+    searcher: Searcher<'a>,
+    expectation: &'a Expectation,
+    outcome: Option<Outcome>,
+    counts: Option<Counts>,
+    exploration: Option<path::Exploration>,
+    beliefs: Option<u64>,
+}
+
+impl Results<'_> {
+    fn measure(&mut self, measure: Measure) -> Result<Value, Failure> {
+        Ok(match measure {
+            Measure::Solvable => self.cost(self.expectation.measures.contains(&Measure::Cost))?.is_some().into(),
+            Measure::Cost => self.cost(true)?.map_or(Value::Endless, number),
+            Measure::Solutions => count(&self.counts()?.solutions),
+            Measure::Distinct => self.counts()?.distinct.as_ref().map_or(Value::Endless, count),
+            Measure::States => number(self.layers(None)?.iter().sum::<u64>()),
+            Measure::Diameter => self.layers(None)?.len().saturating_sub(1).into(),
+            Measure::Layers(depth) => Value::list(self.layers(depth)?.iter().copied().map(number).collect()),
+            Measure::Beliefs => number(self.beliefs()?),
+        })
+    }
+
+    fn cost(&mut self, least: bool) -> Result<Option<u64>, Failure> {
+        let is_enough =
+            |outcome: &Outcome| outcome.is_unsolvable() || outcome.is_optimal() || !least && outcome.cost().is_some();
+        let outcome = match self.outcome.take().filter(is_enough) {
+            Some(outcome) => outcome,
+            None => self.searcher.solve(&self.solved_as, if least { Effort::Optimal } else { Effort::Quick })?,
+        };
+        if !is_enough(&outcome) {
+            return Err(outcome.answer.stopped.unwrap_or(Stop::Memory).into());
+        }
+        Ok(self.outcome.insert(outcome).cost())
+    }
+
+    fn counts(&mut self) -> Result<&Counts, Failure> {
+        let counts = match self.counts.take() {
+            Some(counts) => counts,
+            None => {
+                let distinct = self.expectation.measures.contains(&Measure::Distinct);
+                self.puzzle.check_countable(distinct).map_err(|error| self.blamed(error))?;
+                let outcome = self.searcher.count(self.puzzle, distinct)?;
+                let counts = outcome.counts.clone().ok_or(outcome.answer.stopped.unwrap_or(Stop::Memory))?;
+                if self.solved_as.backend == self.puzzle.backend {
+                    self.outcome.get_or_insert(outcome);
+                }
+                counts
+            }
+        };
+        Ok(self.counts.insert(counts))
+    }
+
+    fn layers(&mut self, depth: Option<usize>) -> Result<&[u64], Failure> {
+        if self.puzzle.rules.class == Class::Belief {
+            let error = usage("a puzzle with a secret has `beliefs`, not `states`, `layers` or `diameter`");
+            return Err(self.blamed(error.maybe_label(self.puzzle.rules.origins.secret, "the secret")).into());
+        }
+        let is_enough =
+            |found: &path::Exploration| found.complete || depth.is_some_and(|depth| found.layers.len() > depth);
+        let found = match self.exploration.take().filter(is_enough) {
+            Some(found) => found,
+            None => {
+                let options = path::ExploreOptions { depth: depth.map(|depth| depth as u64), ..Default::default() };
+                self.searcher.path.explore(self.puzzle.start(), options).map_err(|halt| self.puzzle.failure(halt))?
+            }
+        };
+        match found.stopped.filter(|_| !is_enough(&found)) {
+            Some(stop) => Err(stop.into()),
+            None => Ok(&self.exploration.insert(found).layers),
+        }
+    }
+
+    fn beliefs(&mut self) -> Result<u64, Failure> {
+        if let Some(beliefs) = self.beliefs {
+            return Ok(beliefs);
+        }
+        let found = belief::explore(self.searcher.problem, &self.puzzle.starts, belief::ExploreOptions::default());
+        let found = found.map_err(|halt| self.puzzle.failure(halt))?;
+        found.stopped.map_or(Ok(*self.beliefs.insert(found.beliefs)), |stop| Err(stop.into()))
+    }
+
+    /// Points first at the `expect` that asked for what the puzzle does not have.
+    fn blamed(&self, error: Diagnostic) -> Diagnostic {
+        let mut error = error.label(self.expectation.condition.span, "asked for here");
+        error.labels.rotate_right(1);
+        error
+    }
+}
+
+fn number(number: impl Into<BigUint>) -> Value {
+    i64::try_from(number.into()).map_or(Value::Endless, Value::from)
+}
+
+fn count(count: &Count) -> Value {
+    match count {
+        Count::Finite(finite) => number(finite.clone()),
+        Count::Infinite => Value::Endless,
+    }
+}

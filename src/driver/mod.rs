@@ -1,0 +1,56 @@
+//! Takes a file through the compiler to a backend, and has the interpreter check what comes back. Knows nothing of
+//! the terminal, or of how results are worded.
+
+mod cases;
+mod expect;
+mod explain;
+mod explore;
+mod input;
+mod parameters;
+mod puzzle;
+mod restrict;
+pub mod shipped;
+mod solve;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use cases::Cases;
+pub use expect::{Checked, Finding, TestOptions, check_expectations};
+pub use explain::{Description, describe};
+pub use explore::{Explored, Scope, explore};
+pub use input::{load, load_source, read_source, unreadable};
+pub use puzzle::Puzzle;
+pub use solve::{Outcome, Searcher, Solution};
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::ir::Class;
+
+/// The compiler and the searches recurse. Only the pages that are touched count as memory.
+pub const STACK_BYTES: usize = 1 << 30;
+
+/// How long a stopped run has to check and print what it found.
+pub const GRACE: Duration = Duration::from_millis(750);
+
+/// Which puzzle of a file is meant, and where it starts, in the words of the command line.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    /// Each is `NAME=VALUE`.
+    pub sets: Vec<String>,
+    /// Each is `NAME=PATH`.
+    pub set_files: Vec<String>,
+    pub start: Option<String>,
+    pub state: Option<String>,
+    pub scramble: Option<String>,
+    pub scrambles: Option<PathBuf>,
+    pub random: Option<u64>,
+    pub moves: Option<String>,
+    pub backend: Option<Class>,
+    pub no_symmetry: bool,
+    /// Whether every ground move must be listed, as exploring needs.
+    pub lists_all: bool,
+}
+
+fn usage(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Code::Usage, message)
+}

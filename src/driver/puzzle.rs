@@ -1,0 +1,159 @@
+//! One compiled puzzle with its start: all that a backend or the verifier needs.
+
+use std::sync::Arc;
+
+use super::restrict::restrict;
+use super::usage;
+use crate::analysis::symmetry::{self, Symmetries};
+use crate::analysis::warnings;
+use crate::diagnostic::{Code, Diagnostic, Failure, Source};
+use crate::ir::{Class, Rules, Start};
+use crate::limits::Limits;
+use crate::lower::{self, Compiled};
+use crate::meaning::tree::Block;
+use crate::meaning::{Program, Project, Settings};
+use crate::reference::Beginning;
+use crate::reference::verify::{Judgement, Kind, Verifier};
+use crate::search::{Halt, Problem, path};
+
+#[derive(Clone)]
+pub struct Puzzle {
+    pub program: Arc<Program>,
+    pub rules: Arc<Rules>,
+    pub symmetries: Arc<Symmetries>,
+    pub starts: Arc<[Start]>,
+    pub backend: Class,
+    pub warnings: Vec<Diagnostic>,
+    /// Each parameter's value, in `.puz` notation.
+    pub params: Vec<(String, String)>,
+    /// Where it stands in a sweep or batch.
+    pub position: Vec<usize>,
+    pub scramble: Option<String>,
+}
+
+/// What is done to every puzzle of a sweep as it is compiled.
+#[derive(Default)]
+pub(super) struct Options {
+    pub state: Option<Block>,
+    pub moves: Option<Arc<Source>>,
+    pub backend: Option<Class>,
+    pub no_symmetry: bool,
+}
+
+impl Puzzle {
+    pub(super) fn compile(
+        project: &Arc<Project>,
+        settings: &Settings,
+        options: &Options,
+        limits: &Limits,
+    ) -> Result<Self, Failure> {
+        let Compiled { program, mut rules, starts, mut warnings } =
+            lower::compile(project, settings, options.state.as_ref(), limits)?;
+        let check = if options.no_symmetry { symmetry::check_needed } else { symmetry::check };
+        let (mut symmetries, unproved) = match check(&rules, &starts, limits) {
+            // Moves that no symmetry lets go unlisted may still be few enough to list.
+            Err(Failure::Invalid(errors))
+                if !rules.families.is_empty() && errors.iter().any(|error| error.code == Code::PastLimit) =>
+            {
+                return Self::compile(project, &Settings { list_all: true, ..settings.clone() }, options, limits);
+            }
+            checked => checked?,
+        };
+        warnings.extend(unproved.into_iter().chain(warnings::about_rules(&rules, &starts)));
+        if let Some(list) = &options.moves {
+            (rules, symmetries) = restrict(&rules, &symmetries, list)?;
+        }
+        let puzzle = Self {
+            params: program.params().map(|(name, value)| (name.to_owned(), value.to_string())).collect(),
+            program: Arc::new(program),
+            backend: options.backend.unwrap_or(rules.class),
+            rules: Arc::new(rules),
+            symmetries: Arc::new(symmetries),
+            starts: starts.into(),
+            warnings,
+            position: Vec::new(),
+            scramble: None,
+        };
+        puzzle.check_backend(puzzle.backend)?;
+        Ok(puzzle)
+    }
+
+    /// The file's title, or else its name.
+    pub fn title(&self) -> &str {
+        let project = &self.program.project;
+        project.title.as_ref().unwrap_or(&project.root.name)
+    }
+
+    /// The one start of a puzzle without secrets.
+    pub fn start(&self) -> &[u16] {
+        &self.starts[0].state
+    }
+
+    /// A state as `--state` takes it.
+    pub fn state_text(&self, state: &[u16]) -> String {
+        self.program.layout.state_text(state)
+    }
+
+    pub fn verifier(&self, limits: Limits) -> Verifier<'_> {
+        let starts = self.starts.iter().map(|start| Beginning { seen: start.seen.clone(), state: start.state.clone() });
+        let kind = match self.rules.class {
+            Class::Belief => Kind::Strategy,
+            Class::Cover => Kind::Cover,
+            Class::Path => Kind::Sequence,
+        };
+        Verifier::new(&self.program, starts.collect(), kind, limits)
+    }
+
+    /// Judges a solution as `solve` prints it or as a person types it.
+    pub fn verify(&self, solution: &Source, limits: &Limits) -> Result<Judgement, Failure> {
+        let mut verifier = self.verifier(limits.clone());
+        let written = verifier.read(solution)?;
+        verifier.judge(&written)
+    }
+
+    /// Has the interpreter put a fault that a search met into words.
+    pub fn failure(&self, halt: Halt) -> Failure {
+        match halt {
+            Halt::Stopped(stop) => stop.into(),
+            Halt::Fault(moves) => self.verifier(Limits::default()).fault_after(&moves),
+        }
+    }
+
+    pub(super) fn has_rules_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rules, &other.rules) || self.rules == other.rules && self.symmetries == other.symmetries
+    }
+
+    /// The same puzzle from states that its moves reach, where all that was proved of it still holds.
+    pub(super) fn starting_at(&self, starts: Vec<Beginning>) -> Self {
+        let starts = starts.into_iter().map(|Beginning { seen, state }| Start { seen, state }).collect();
+        Self { starts, ..self.clone() }
+    }
+
+    pub(super) fn randomise(&mut self, seed: u64, limits: &Limits) -> Result<(), Failure> {
+        if self.rules.class == Class::Belief {
+            return Err(usage("`--random` needs a puzzle without secrets")
+                .maybe_label(self.rules.origins.secret, "a strategy must win whatever this is")
+                .into());
+        }
+        let mut solver = path::Solver::new(Problem { rules: &self.rules, symmetries: &self.symmetries, limits });
+        let state = solver.random_state(self.start(), seed).map_err(|halt| self.failure(halt))?;
+        self.starts = [Start { seen: self.starts[0].seen.clone(), state }].into();
+        Ok(())
+    }
+
+    pub(super) fn check_backend(&self, backend: Class) -> Result<(), Diagnostic> {
+        let (origins, class) = (&self.rules.origins, self.rules.class);
+        let (reason, span, label) = match (class, backend) {
+            (Class::Belief, Class::Path | Class::Cover) => {
+                ("has a secret", origins.secret, "only `belief` handles this")
+            }
+            (Class::Path, Class::Cover) => {
+                ("does more than take and agree", origins.not_cover, "this makes the order of moves matter")
+            }
+            _ => return Ok(()),
+        };
+        Err(usage(format!("the `{backend}` backend cannot solve a puzzle that {reason}"))
+            .maybe_label(span, label)
+            .help(format!("leave out `--backend` to use `{class}`")))
+    }
+}

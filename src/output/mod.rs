@@ -1,0 +1,54 @@
+//! Words results for people and for programs. It returns text, and never prints.
+
+pub mod explain;
+pub mod explore;
+pub mod json;
+pub mod solve;
+pub mod sweep;
+pub mod table;
+pub mod test;
+pub mod verify;
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+use crate::driver::Puzzle;
+use crate::limits::Stop;
+
+pub fn stopped(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Time => "The time limit was reached",
+        Stop::Memory => "The memory limit was reached",
+        Stop::Interrupted => "The run was interrupted",
+    }
+}
+
+/// The title and the parameters, on one line.
+pub fn heading(puzzle: &Puzzle) -> String {
+    const LONGEST_VALUE: usize = 30;
+    let params = puzzle.params.iter().filter(|(_, value)| value.len() <= LONGEST_VALUE && !value.contains('\n'));
+    match params.map(|(name, value)| format!("{name} = {value}")).join(", ") {
+        params if params.is_empty() => format!("{}\n", puzzle.title()),
+        params => format!("{} ({params})\n", puzzle.title()),
+    }
+}
+
+/// A state for a person, on indented lines.
+pub fn state(puzzle: &Puzzle, state: &[u16]) -> String {
+    format!("  {}\n", puzzle.state_text(state))
+}
+
+/// A whole number with commas between its thousands.
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
+}
+
+/// `1 move`, `2 moves`.
+pub fn counted(number: impl Display, noun: &str) -> String {
+    match grouped(number) {
+        one if one == "1" => format!("1 {noun}"),
+        many => format!("{many} {noun}s"),
+    }
+}

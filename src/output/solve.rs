@@ -1,0 +1,160 @@
+//! The result of `solve`.
+
+use serde_json::{Value, json};
+
+use super::{counted, grouped, state, stopped};
+use crate::driver::{Outcome, Puzzle, Solution};
+use crate::ir::Class;
+use crate::reference::verify::Knowledge;
+use crate::search::{Count, Counts, Verdict};
+use crate::solution::{FORMAT_VERSION, strategy_json};
+
+/// All but the heading.
+pub fn text(puzzle: &Puzzle, outcome: &Outcome, steps: bool) -> String {
+    let mut text = outcome.counts.as_ref().map(|counts| counts_line(puzzle, counts)).unwrap_or_default();
+    text += &summary(puzzle, outcome);
+    if let Verdict::Solved { solution, .. } = &outcome.answer.verdict {
+        text += &solution_text(puzzle, solution, steps);
+    }
+    text
+}
+
+/// The solution between blank lines, with the states that go with it.
+pub fn solution_text(puzzle: &Puzzle, solution: &Solution, steps: bool) -> String {
+    let mut text = String::new();
+    let is_cover = puzzle.rules.class == Class::Cover;
+    if let Some(start) = solution.states.first().filter(|_| steps || !is_cover) {
+        text += &format!("\nStart:\n{}", state(puzzle, start));
+    }
+    text += &format!("\n{}", solution.text);
+    if steps {
+        let moves = solution.moves.iter().flatten();
+        for (number, (action, after)) in (1..).zip(moves.zip(solution.states.iter().skip(1))) {
+            text += &format!("\nAfter move {number}, {action}:\n{}", state(puzzle, after));
+        }
+        for (number, knowledge) in (1..).zip(&solution.knowledge) {
+            text += &knowledge_text(puzzle, number, knowledge);
+        }
+    } else if let [_, .., last] = &solution.states[..] {
+        text += &format!("\nEnd:\n{}", state(puzzle, last));
+    }
+    text
+}
+
+fn knowledge_text(puzzle: &Puzzle, number: usize, knowledge: &Knowledge) -> String {
+    let up_to = knowledge.up_to.as_ref().map(|symmetry| format!(", up to `{symmetry}`")).unwrap_or_default();
+    let mut text = format!("\nBefore step {number}, {} possible{up_to}:\n", counted(knowledge.count, "state"));
+    text.extend(knowledge.examples.iter().map(|example| format!("  {}\n", puzzle.state_text(example))));
+    if knowledge.count > knowledge.examples.len() {
+        text += &format!("  and {} more\n", grouped(knowledge.count - knowledge.examples.len()));
+    }
+    text
+}
+
+fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
+    let rules = &puzzle.rules;
+    let mut costs = rules.moves.iter().map(|action| action.cost).chain(rules.families.iter().map(|family| family.cost));
+    let is_unit = costs.all(|cost| cost == 1);
+    let bound = match outcome.answer.lower_bound {
+        0 => String::new(),
+        bound if is_unit => format!(" Any solution needs at least {}.", counted(bound, "move")),
+        bound => format!(" Any solution costs at least {}.", grouped(bound)),
+    };
+    let limit = outcome.answer.stopped.map(|stop| format!("{}.\n", stopped(stop))).unwrap_or_default();
+    match &outcome.answer.verdict {
+        Verdict::Solved { cost, .. } => {
+            let amount = if is_unit {
+                format!("in {}", counted(cost, "move"))
+            } else {
+                format!("at a cost of {}", grouped(cost))
+            };
+            let worst = if rules.class == Class::Belief { " at worst" } else { "" };
+            let proof =
+                if outcome.is_optimal() { "proved optimal.".into() } else { format!("not proved optimal.{bound}") };
+            format!("{limit}Solved {amount}{worst}, {proof}\n")
+        }
+        Verdict::Unsolvable { reason } => format!("Unsolvable. {}\n", sentence(reason)),
+        Verdict::Unknown => format!("{limit}It is not known whether there is a solution.{bound}\n"),
+    }
+}
+
+/// With a capital and a full stop.
+pub(super) fn sentence(words: &str) -> String {
+    let mut letters = words.trim().chars();
+    let text: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    if text.is_empty() || text.ends_with('.') || text.contains('\n') { text } else { text + "." }
+}
+
+fn counts_line(puzzle: &Puzzle, counts: &Counts) -> String {
+    let noun = if puzzle.rules.class == Class::Path { "cheapest solution" } else { "solution" };
+    let solutions = match &counts.solutions {
+        Count::Finite(number) => counted(number, noun),
+        Count::Infinite => format!("Infinitely many {noun}s, since a cycle of moves is free"),
+    };
+    match counts.distinct.as_ref().filter(|_| !puzzle.symmetries.generators.is_empty()) {
+        Some(Count::Finite(distinct)) => format!("{solutions}, {} distinct under symmetry.\n", grouped(distinct)),
+        _ => format!("{solutions}.\n"),
+    }
+}
+
+pub fn json(puzzle: &Puzzle, outcome: &Outcome, steps: bool) -> Value {
+    let answer = &outcome.answer;
+    let status = match answer.verdict {
+        Verdict::Solved { .. } => "solved",
+        Verdict::Unsolvable { .. } => "unsolvable",
+        Verdict::Unknown => "unknown",
+    };
+    let mut object =
+        json!({"status": status, "backend": puzzle.backend.to_string(), "params": super::json::params(puzzle)});
+    if let Some(scramble) = &puzzle.scramble {
+        object["scramble"] = json!(scramble);
+    }
+    if let Some(counts) = &outcome.counts {
+        object["solutions"] = json!(super::json::count(&counts.solutions));
+        if let Some(distinct) = &counts.distinct {
+            object["distinct"] = json!(super::json::count(distinct));
+        }
+    }
+    match &answer.verdict {
+        Verdict::Solved { cost, .. } => {
+            (object["cost"], object["optimal"]) = (json!(cost), json!(outcome.is_optimal()))
+        }
+        Verdict::Unsolvable { reason } => object["reason"] = json!(reason),
+        Verdict::Unknown => {}
+    }
+    if !outcome.is_unsolvable() {
+        object["lower_bound"] = json!(answer.lower_bound);
+    }
+    if let Some(stop) = answer.stopped {
+        object["stopped"] = json!(super::json::stop(stop));
+    }
+    if puzzle.rules.class != Class::Belief {
+        object["start"] = json!(puzzle.state_text(puzzle.start()));
+    }
+    if let Verdict::Solved { solution, .. } = &answer.verdict {
+        add_solution(&mut object, puzzle, solution, steps);
+    }
+    object["format_version"] = json!(FORMAT_VERSION);
+    object["stats"] = json!({"nodes": answer.nodes});
+    object
+}
+
+fn add_solution(object: &mut Value, puzzle: &Puzzle, solution: &Solution, steps: bool) {
+    if let Some(last) = solution.states.last() {
+        object["final"] = json!(puzzle.state_text(last));
+    }
+    if let Some(moves) = &solution.moves {
+        object["moves"] = json!(moves);
+    }
+    if let Some(strategy) = &solution.strategy {
+        object["strategy"] = strategy_json(strategy);
+    }
+    let texts = |states: &[Vec<u16>]| states.iter().map(|state| puzzle.state_text(state)).collect::<Value>();
+    if steps && !solution.states.is_empty() {
+        object["steps"] = texts(&solution.states[1..]);
+    } else if steps {
+        let entry =
+            |knowledge: &Knowledge| json!({"possible": knowledge.count, "examples": texts(&knowledge.examples)});
+        object["knowledge"] = solution.knowledge.iter().map(entry).collect();
+    }
+}

@@ -1,0 +1,34 @@
+//! The corners of the language, one small file each.
+
+mod common;
+
+use common::{files_in, puzc};
+
+#[test]
+fn every_expectation_holds() {
+    let result =
+        puzc(["test", "--slow", "--format", "json"]).args(files_in("tests/conformance", "puz")).run().exits(0).json();
+    assert!(result["passed"].as_u64() > Some(100), "{result}");
+}
+
+#[test]
+fn every_expectation_holds_without_symmetry() {
+    puzc(["test", "--no-symmetry"]).args(files_in("tests/conformance", "puz")).run().exits(0);
+}
+
+/// The first line of each file says where its mistake is: `# error line 4: ...`.
+#[test]
+fn every_bad_file_is_refused_at_its_line() {
+    let mut wrong = Vec::new();
+    for path in files_in("tests/conformance/bad", "puz") {
+        let text = std::fs::read_to_string(common::root().join(&path)).unwrap();
+        let line: u64 = text.strip_prefix("# error line ").unwrap().split(':').next().unwrap().parse().unwrap();
+        let run = puzc(["check", "--format", "json"]).args([&path]).run();
+        let result = run.json();
+        let first = result["diagnostics"].as_array().unwrap().iter().find(|found| found["severity"] == "error");
+        if run.status != 2 || first.is_none_or(|error| error["line"] != line) {
+            wrong.push(format!("{} is not refused at line {line}:\n{}", path.display(), run.stderr));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}

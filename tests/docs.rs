@@ -1,0 +1,125 @@
+//! Runs every example in the README and under `docs/`. Each page has a folder of its own, with `puzzles/` in it.
+//!
+//! | Fence | Is |
+//! | --- | --- |
+//! | `puz` | a whole file, which must pass `puzc test` |
+//! | `puz error=E0201` | a file that must give this code |
+//! | `puz fragment` | not run |
+//! | `console` | commands after `$ `, each with its output, in which `...` stands for any lines, or for the rest of one |
+//! | any, with `file=NAME` | also saved under that name |
+
+#![cfg(unix)]
+
+mod common;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use common::{files_in, puzc, root};
+use rayon::prelude::*;
+
+struct Block {
+    line: usize,
+    words: Vec<String>,
+    text: String,
+}
+
+impl Block {
+    fn setting(&self, name: &str) -> Option<&str> {
+        self.words.iter().find_map(|word| word.strip_prefix(name)?.strip_prefix('='))
+    }
+}
+
+#[test]
+fn every_example_works() {
+    let mut pages = files_in("docs", "md");
+    pages.push("README.md".into());
+    let faults: Vec<String> = pages.par_iter().flat_map(faults_of).collect();
+    assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));
+}
+
+#[test]
+fn output_is_matched_line_by_line() {
+    assert!(matches(&["a", "...", "d"], &["a", "b", "c", "d"]));
+    assert!(!matches(&["a", "...", "d"], &["a", "b", "c"]));
+    assert!(!matches(&["a"], &["a", "b"]));
+}
+
+fn faults_of(page: &PathBuf) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink(root().join("puzzles"), folder.path().join("puzzles")).unwrap();
+    let blocks = blocks(&std::fs::read_to_string(root().join(page)).unwrap());
+    let fault =
+        |block| run(block, folder.path()).err().map(|fault| format!("{}:{}: {fault}", page.display(), block.line));
+    blocks.iter().filter_map(fault).collect()
+}
+
+fn blocks(page: &str) -> Vec<Block> {
+    let (mut blocks, mut lines) = (Vec::new(), page.lines().zip(1..));
+    while let Some((opening, line)) = lines.find(|(text, _)| text.trim_start().starts_with("```")) {
+        let (indentation, info) = opening.split_once("```").unwrap();
+        let inside = lines.by_ref().map(|(text, _)| text).take_while(|text| text.trim() != "```");
+        let text = inside.map(|text| format!("{}\n", text.strip_prefix(indentation).unwrap_or(text))).collect();
+        blocks.push(Block { line, words: info.split_whitespace().map(String::from).collect(), text });
+    }
+    blocks
+}
+
+fn run(block: &Block, folder: &Path) -> Result<(), String> {
+    if let Some(name) = block.setting("file") {
+        std::fs::write(folder.join(name), &block.text).unwrap();
+    }
+    let on_block = |subcommand| puzc([subcommand, "-"]).in_folder(folder).stdin(&block.text).run();
+    match (block.words.first().map(String::as_str), block.setting("error")) {
+        (Some("puz"), _) if block.words.iter().any(|word| word == "fragment") => Ok(()),
+        (Some("puz"), Some(code)) => {
+            // Some mistakes are met only in play.
+            let gives = |subcommand| on_block(subcommand).stderr.contains(&format!("[{code}]"));
+            if ["check", "solve", "explore"].into_iter().any(gives) {
+                Ok(())
+            } else {
+                Err(format!("this does not give {code}"))
+            }
+        }
+        (Some("puz"), None) => match on_block("test") {
+            run if run.status == 0 => Ok(()),
+            run => Err(format!("this fails `puzc test`:\n{}{}", run.stdout, run.stderr)),
+        },
+        (Some("console"), _) => {
+            format!("\n{}", block.text).split("\n$ ").skip(1).try_for_each(|part| session(part, folder))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Runs one command, given with the lines that it should print.
+fn session(part: &str, folder: &Path) -> Result<(), String> {
+    let part = part.replace("\\\n", "");
+    let mut lines = part.trim_end().lines().map(str::trim_end);
+    let (command, expected) = (lines.next().unwrap(), lines.collect::<Vec<_>>());
+    let programs = Path::new(env!("CARGO_BIN_EXE_puzc")).parent().unwrap();
+    let output = Command::new("sh")
+        .args(["-c", &format!("exec 2>&1; {command}")])
+        .env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()))
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let found: Vec<&str> = printed.trim_end().lines().map(str::trim_end).collect();
+    let works =
+        if expected.is_empty() { matches!(output.status.code(), Some(0 | 1 | 3)) } else { matches(&expected, &found) };
+    if works { Ok(()) } else { Err(format!("`{command}` ({}) printed:\n{printed}", output.status)) }
+}
+
+fn matches(expected: &[&str], found: &[&str]) -> bool {
+    match expected.split_first() {
+        None => found.is_empty(),
+        Some((line, rest)) if line.trim() == "..." => (0..=found.len()).any(|skipped| matches(rest, &found[skipped..])),
+        Some((line, rest)) => {
+            let fits =
+                |first: &&str| first == line || line.strip_suffix("...").is_some_and(|start| first.starts_with(start));
+            found.first().is_some_and(fits) && matches(rest, &found[1..])
+        }
+    }
+}

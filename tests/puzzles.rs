@@ -1,0 +1,28 @@
+//! The shipped puzzles.
+
+mod common;
+
+use common::{files_in, puzc};
+
+#[test]
+fn the_expectations_of_the_classics_hold() {
+    puzc(["test", "puzzles/classics"]).run().exits(0);
+}
+
+#[test]
+fn the_expectations_of_the_gallery_hold() {
+    puzc(["test", "puzzles/gallery"]).run().exits(0);
+}
+
+#[test]
+fn examples_lists_and_prints_every_puzzle() {
+    let folder = tempfile::tempdir().unwrap();
+    let list = puzc(["examples"]).in_folder(&folder).run().exits(0).stdout;
+    for path in ["classics", "gallery", "std"].iter().flat_map(|part| files_in(&format!("puzzles/{part}"), "puz")) {
+        let stem = path.file_stem().unwrap().to_str().unwrap();
+        let name = if path.starts_with("puzzles/std") { format!("std/{stem}") } else { stem.into() };
+        assert!(list.lines().any(|line| line.split(' ').next() == Some(&name)), "{name} is not listed");
+        let printed = puzc(["examples", &name]).in_folder(&folder).run().exits(0).stdout;
+        assert_eq!(printed, std::fs::read_to_string(common::root().join(&path)).unwrap());
+    }
+}
