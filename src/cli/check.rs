@@ -1,23 +1,22 @@
 //! `puzc check` and `puzc explain`: the commands that compile and do not search.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use serde_json::json;
 
 use super::arguments::{Check, Explain};
 use super::{Console, Status, series, usage};
-use crate::analysis::warnings::start_is_goal;
 use crate::diagnostic::{Code, Failure, page};
-use crate::driver::{self, Cases, Setup};
+use crate::driver;
 use crate::limits::Limits;
 use crate::output;
 
 pub fn check(arguments: &Check, console: &Console, limits: &Limits) -> Result<Status, Failure> {
     let mut status = Status::Success;
     for file in &arguments.files {
-        match check_file(file, &arguments.puzzle.setup(), console, limits) {
-            Ok(()) => {}
+        let project = driver::load(&console.sources, file);
+        match project.and_then(|project| driver::check(project, &arguments.puzzle.setup(), limits)) {
+            Ok(warnings) => console.report(warnings),
             Err(Failure::Invalid(diagnostics)) => {
                 console.report(diagnostics);
                 status = Status::BadInput;
@@ -27,15 +26,6 @@ pub fn check(arguments: &Check, console: &Console, limits: &Limits) -> Result<St
     }
     console.result(String::new, || json!({}));
     Ok(status)
-}
-
-fn check_file(file: &Path, setup: &Setup, console: &Console, limits: &Limits) -> Result<(), Failure> {
-    let cases = Cases::new(driver::load(&console.sources, file)?, setup, limits)?;
-    let _ = cases.search(|puzzle, _| {
-        console.report(puzzle.warnings.iter().cloned().chain(start_is_goal(&puzzle.rules, &puzzle.starts)));
-        Ok(ControlFlow::Continue(()))
-    })?;
-    Ok(())
 }
 
 pub fn explain(arguments: &Explain, console: &Console, limits: &Limits) -> Result<Status, Failure> {

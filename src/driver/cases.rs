@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::parameters::{self, Axis};
 use super::puzzle::Options;
 use super::{Puzzle, Searcher, Setup, read_source, usage};
+use crate::analysis::warnings::start_is_goal;
 use crate::diagnostic::{Code, Diagnostic, Failure, Source};
 use crate::limits::Limits;
 use crate::meaning::{Project, Setting, Settings};
@@ -34,6 +35,19 @@ struct Scrambles {
     source: Arc<Source>,
     ranges: Vec<Range<usize>>,
     is_batch: bool,
+}
+
+/// Compiles every case, and gives the warnings.
+pub fn check(project: Arc<Project>, setup: &Setup, limits: &Limits) -> Result<Vec<Diagnostic>, Failure> {
+    let (mut cases, mut warnings) = (Cases::new(project, setup, limits)?, Vec::new());
+    while let Some(puzzle) = cases.next()? {
+        for warning in puzzle.warnings.into_iter().chain(start_is_goal(&puzzle.rules, &puzzle.starts)) {
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+    }
+    Ok(warnings)
 }
 
 impl<'a> Cases<'a> {
@@ -172,7 +186,7 @@ impl Scrambles {
 
     /// One for each line that is not blank or a comment.
     fn batch(source: Arc<Source>) -> Result<Self, Diagnostic> {
-        let lines = (0..=source.line_of(source.text.len())).map(|number| source.line(number));
+        let lines = (1..=source.line_of(source.text.len())).map(|number| source.line(number));
         let is_scramble =
             |line: &Range<usize>| source.text[line.clone()].trim().chars().next().is_some_and(|first| first != '#');
         let ranges: Vec<_> = lines.filter(is_scramble).collect();

@@ -15,7 +15,7 @@ mod solve;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use cases::Cases;
+pub use cases::{Cases, check};
 pub use expect::{Checked, Finding, TestOptions, check_expectations};
 pub use explain::{Description, describe};
 pub use explore::{Explored, Scope, explore};

@@ -68,7 +68,7 @@ fn remark(words: &str, span: Option<Span>, sources: &Sources) -> String {
     const LONGEST_QUOTE: usize = 80;
     let quote = span.map(|span| {
         let (source, line) = (sources.get(span.file), sources.position(span).line);
-        let quote: String = source.text[source.line(line - 1)].trim().chars().take(LONGEST_QUOTE).collect();
+        let quote: String = source.text[source.line(line)].trim().chars().take(LONGEST_QUOTE).collect();
         format!("    {}:{line}: {quote}\n", source.name)
     });
     format!("  {}\n{}", sentence(words), quote.unwrap_or_default())

@@ -10,6 +10,17 @@ use crate::search::Count;
 pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Value {
     let span = diagnostic.span();
     let position = span.map(|span| sources.position(span));
+    let fixes = diagnostic.fixes.iter().map(|fix| {
+        let source = sources.get(fix.span.file);
+        let (start, end) = (source.position(fix.span.start as usize), source.position(fix.span.end as usize));
+        json!({
+            "line": start.line,
+            "column": start.column,
+            "end_line": end.line,
+            "end_column": end.column,
+            "replacement": fix.replacement,
+        })
+    });
     json!({
         "severity": if diagnostic.is_error() { "error" } else { "warning" },
         "code": diagnostic.code.as_str(),
@@ -19,6 +30,7 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources) -> Value {
         "column": position.map(|position| position.column),
         "help": diagnostic.help,
         "notes": diagnostic.notes,
+        "fixes": fixes.collect::<Value>(),
     })
 }
 
