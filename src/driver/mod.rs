@@ -2,6 +2,7 @@
 //! the terminal, or of how results are worded.
 
 mod cases;
+mod clues;
 mod expect;
 mod explain;
 mod explore;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::clues::clues;
 use super::restrict::restrict;
 use super::usage;
 use crate::analysis::symmetry::{self, Symmetries};
@@ -59,7 +60,7 @@ impl Puzzle {
             }
             checked => checked?,
         };
-        warnings.extend(unproved.into_iter().chain(warnings::about_rules(&rules, &starts)));
+        warnings.extend(unproved.into_iter().chain(warnings::about_rules(&rules, &starts, &clues(project))));
         if let Some(list) = &options.moves {
             (rules, symmetries) = restrict(&rules, &symmetries, list)?;
         }

@@ -3,17 +3,26 @@
 mod never_allowed;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Class, Evaluator, ExprId, Goal, Move, PlaceId, Rules, Start, Step};
 
+/// How the moves were written, where that matters to a warning.
+#[derive(Debug, Default)]
+pub struct Clues {
+    /// The first `require` of each move that has one, by its name.
+    pub requires: FxHashMap<String, Span>,
+    /// Whether every move takes something, and just one statement does anything else.
+    pub nearly_cover: bool,
+}
+
 /// The warnings about the rules, which hold whatever is asked of them.
-pub fn about_rules(rules: &Rules, starts: &[Start]) -> Vec<Diagnostic> {
+pub fn about_rules(rules: &Rules, starts: &[Start], clues: &Clues) -> Vec<Diagnostic> {
     match rules.class {
-        Class::Belief => never_allowed::warnings(rules, starts),
+        Class::Belief => never_allowed::warnings(rules, starts, clues),
         Class::Cover => loose_goal(rules).into_iter().chain(idle_moves(rules)).collect(),
-        Class::Path => orders_counted(rules).into_iter().collect(),
+        Class::Path => orders_counted(rules).into_iter().filter(|_| clues.nearly_cover).collect(),
     }
 }
 
@@ -72,7 +81,7 @@ fn observable(rules: &Rules, steps: &[&Step]) -> FxHashSet<PlaceId> {
 }
 
 fn orders_counted(rules: &Rules) -> Option<Diagnostic> {
-    let obstacle = rules.origins.not_cover.filter(|_| rules.moves.is_empty())?;
+    let obstacle = rules.origins.not_cover?;
     let warning = Diagnostic::new(Code::OrdersCounted, "the order of moves matters here, so each order is a solution")
         .label(obstacle, "this keeps the puzzle out of the `cover` backend")
         .note("every move takes something, but `cover`, which is much faster, needs moves that only take and agree")

@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::Clues;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::{Alternative, Evaluator, ExprId, Goal, Rules, Start, State, Step, StepId};
 
 /// In places copied, roughly. The warning must not slow a start noticeably.
 const BUDGET: usize = 100_000;
 
-pub(super) fn warnings(rules: &Rules, starts: &[Start]) -> Vec<Diagnostic> {
+pub(super) fn warnings(rules: &Rules, starts: &[Start], clues: &Clues) -> Vec<Diagnostic> {
     let bodies = rules.moves.iter().map(|action| action.body);
     if !rules.families.is_empty() || !rules.steps.reachable(bodies).contains(&StepId::ILLEGAL) {
         return Vec::new();
@@ -23,7 +24,10 @@ pub(super) fn warnings(rules: &Rules, starts: &[Start]) -> Vec<Diagnostic> {
     let warning = |declaration: usize| {
         let declaration = &rules.declarations[declaration];
         Diagnostic::new(Code::NeverAllowed, format!("move `{}` is never allowed", declaration.name))
-            .label(declaration.span, "the player cannot know this")
+            .label(
+                clues.requires.get(&declaration.name).copied().unwrap_or(declaration.span),
+                "the player cannot know this",
+            )
             .note("a move is legal only if it passes in every state that the player thinks possible")
             .help("`observe` it first, or use `if`")
     };
