@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::long_run::{LongRunOptions, Merge};
 use crate::driver::Setup;
 use crate::ir::Class;
 use crate::search::Effort;
@@ -67,6 +68,8 @@ pub enum Command {
     Verify(Verify),
     /// Check every `expect` in files and folders
     Test(Test),
+    /// Add up the results of the shards of a count
+    Merge(Merge),
     /// List the shipped puzzles, or print one
     Examples {
         /// The puzzle to print
@@ -106,6 +109,8 @@ pub struct Solve {
     pub scrambles: Option<PathBuf>,
     #[command(flatten)]
     pub puzzle: PuzzleOptions,
+    #[command(flatten)]
+    pub long_run: LongRunOptions,
 }
 
 #[derive(Args)]

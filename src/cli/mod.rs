@@ -5,6 +5,7 @@ mod check;
 mod console;
 mod explore;
 mod help;
+mod long_run;
 mod progress;
 mod series;
 mod solve;
@@ -70,6 +71,7 @@ fn dispatch(command: &Command, console: &Console, limits: &Limits) -> Result<Sta
         Command::Explore(arguments) => explore::run(arguments, console, limits),
         Command::Verify(arguments) => verify::run(arguments, console, limits),
         Command::Test(arguments) => test::run(arguments, console, limits),
+        Command::Merge(arguments) => long_run::merge(arguments, console),
         Command::Examples { name } => help::examples(name.as_deref(), console),
         Command::Completions { shell } => Ok(help::completions(*shell, console)),
         Command::Manual => Ok(help::manual(console)),

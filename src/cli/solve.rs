@@ -2,7 +2,7 @@
 
 use super::arguments::Solve;
 use super::series::{self, Series};
-use super::{Console, Status, usage};
+use super::{Console, Status, long_run, usage};
 use crate::analysis::warnings::start_is_goal;
 use crate::diagnostic::Failure;
 use crate::driver::{Outcome, Puzzle, Searcher, Setup};
@@ -37,11 +37,12 @@ fn solve(
     searcher: &mut Searcher<'_>,
     series: &mut Series<'_>,
 ) -> Result<Status, Failure> {
-    let outcome = if arguments.count {
-        searcher.count(puzzle, arguments.distinct || puzzle.symmetries.unproved.is_empty())?
-    } else {
-        searcher.solve(puzzle, arguments.effort())?
-    };
+    let distinct = arguments.distinct || puzzle.symmetries.unproved.is_empty();
+    if arguments.long_run.are_given() {
+        return long_run::count(&arguments.long_run, distinct, puzzle, searcher, series);
+    }
+    let outcome =
+        if arguments.count { searcher.count(puzzle, distinct)? } else { searcher.solve(puzzle, arguments.effort())? };
     if series.is_single() {
         series.console.report(outcome.warnings.iter().cloned());
     }

@@ -71,6 +71,7 @@ codes! {
 
     // Checkpoints and shards.
     WrongCheckpoint = "E0901",
+    WrongShards = "E0902",
 
     // Faults in puzc itself.
     Internal = "E0999",

@@ -7,6 +7,7 @@ mod expect;
 mod explain;
 mod explore;
 mod input;
+pub mod long_run;
 mod parameters;
 mod puzzle;
 mod restrict;

@@ -3,6 +3,7 @@
 pub mod explain;
 pub mod explore;
 pub mod json;
+pub mod long_run;
 pub mod solve;
 pub mod sweep;
 pub mod table;

@@ -1,0 +1,74 @@
+//! `puzc solve --checkpoint`, `puzc solve --shard` and `puzc merge`
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+
+use super::series::Series;
+use super::{Console, Status, solve, usage};
+use crate::diagnostic::Failure;
+use crate::driver::{Puzzle, Searcher, long_run};
+use crate::output;
+use crate::search::cover::Shard;
+
+#[derive(Args)]
+#[command(next_help_heading = "Long counts of covers")]
+pub struct LongRunOptions {
+    /// Save the progress of --count in this file, and resume from it
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath, requires = "count", conflicts_with = "all")]
+    pub checkpoint: Option<PathBuf>,
+    /// Do part I of N of --count, for `puzc merge`
+    #[arg(long, value_name = "I/N", value_parser = shard, requires = "count", conflicts_with = "all")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// Files with what `solve --count --shard I/N --format json` printed, or - for standard input
+    #[arg(required = true, value_name = "RESULT", value_hint = ValueHint::FilePath)]
+    pub results: Vec<PathBuf>,
+}
+
+impl LongRunOptions {
+    pub fn are_given(&self) -> bool {
+        self.checkpoint.is_some() || self.shard.is_some()
+    }
+}
+
+pub fn count(
+    options: &LongRunOptions,
+    distinct: bool,
+    puzzle: &Puzzle,
+    searcher: &Searcher<'_>,
+    series: &mut Series<'_>,
+) -> Result<Status, Failure> {
+    if !series.is_single() {
+        let refusal = usage("`--checkpoint` and `--shard` are for one count, not a sweep or a batch");
+        return Err(refusal.help("run each case by itself, with files of its own").into());
+    }
+    let (shard, checkpoint) = (options.shard.unwrap_or(Shard::WHOLE), options.checkpoint.as_deref());
+    let (outcome, record) = long_run::count(puzzle, searcher, distinct, shard, checkpoint)?;
+    let report = output::long_run::Report {
+        puzzle,
+        outcome: &outcome,
+        record: record.as_ref(),
+        is_shard: options.shard.is_some(),
+        checkpoint,
+        steps: searcher.keeps_steps,
+    };
+    series.print(puzzle, None, || report.text(), || report.json());
+    let is_finished = record.is_some_and(|record| record.is_finished());
+    Ok(if options.shard.is_some() && is_finished { Status::Success } else { solve::status(&outcome, is_finished) })
+}
+
+pub fn merge(arguments: &Merge, console: &Console) -> Result<Status, Failure> {
+    let merged = long_run::merge(&arguments.results)?;
+    console.result(|| output::long_run::merged_text(&merged), || output::long_run::merged_json(&merged));
+    Ok(if merged.solutions.bits() == 0 { Status::Negative } else { Status::Success })
+}
+
+fn shard(text: &str) -> Result<Shard, String> {
+    let read = |(index, count): (&str, &str)| Shard::new(index.trim().parse().ok()?, count.trim().parse().ok()?);
+    let help = || format!("write I/N, as in 3/64, where I is from 1 to N and N is at most {}", Shard::MOST);
+    text.split_once('/').and_then(read).ok_or_else(help)
+}

@@ -1,0 +1,127 @@
+//! What a checkpoint and the result of a shard both hold. Users store these, so the form is versioned.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::ir::MoveId;
+use crate::search::cover::{Shard, Tally, fingerprint};
+
+const VERSION: u64 = 1;
+
+/// How far one shard of one count has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub subject: Subject,
+    pub shard: Shard,
+    pub tally: Tally,
+}
+
+/// What is counted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subject {
+    /// From [`fingerprint::of_puzzle`].
+    pub puzzle: u64,
+    pub params: BTreeMap<String, String>,
+    pub has_distinct: bool,
+}
+
+/// The fields as they are stored. Numbers that can pass 2^53 are strings.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u64,
+    index: u32,
+    count: u32,
+    puzzle: String,
+    params: BTreeMap<String, String>,
+    split: String,
+    tasks: usize,
+    done: usize,
+    solutions: String,
+    distinct: Option<String>,
+    example: Option<Vec<MoveId>>,
+    /// Of the other fields, so that it survives reformatting.
+    checksum: String,
+}
+
+impl Record {
+    pub fn is_finished(&self) -> bool {
+        self.tally.done == self.tally.tasks
+    }
+
+    pub fn to_json(&self) -> Value {
+        let Self { subject, shard, tally } = self;
+        let mut stored = Stored {
+            version: VERSION,
+            index: shard.index,
+            count: shard.count,
+            puzzle: hexadecimal(subject.puzzle),
+            params: subject.params.clone(),
+            split: hexadecimal(tally.split),
+            tasks: tally.tasks,
+            done: tally.done,
+            solutions: tally.solutions.to_string(),
+            distinct: subject.has_distinct.then(|| tally.classes.to_string()),
+            example: tally.example.clone(),
+            checksum: String::new(),
+        };
+        stored.checksum = stored.checksum();
+        serde_json::json!(stored)
+    }
+
+    /// The error says what is wrong with "it".
+    pub fn from_json(value: &Value) -> Result<Self, String> {
+        if let Some(version) = value["version"].as_u64().filter(|&version| version > VERSION) {
+            return Err(format!("it has version {version} of the format, and this puzc reads only version {VERSION}"));
+        }
+        let mut stored = Stored::deserialize(value).map_err(|error| format!("it is damaged ({error})"))?;
+        if std::mem::take(&mut stored.checksum) != stored.checksum() {
+            return Err("it is damaged (its checksum is wrong)".into());
+        }
+        stored.into_record().ok_or_else(|| "it is damaged (a number is out of range)".into())
+    }
+}
+
+impl Subject {
+    /// How this differs from what was expected, if it does.
+    pub fn difference(&self, expected: &Self) -> Option<String> {
+        let mut shared = self.params.iter().filter_map(|(name, own)| Some((name, own, expected.params.get(name)?)));
+        if let Some((name, own, other)) = shared.find(|(_, own, other)| own != other) {
+            return Some(format!("it has `{name} = {own}`, not `{name} = {other}`"));
+        }
+        (self != expected)
+            .then(|| "it is of another puzzle, or has another start, other moves or other symmetries".into())
+    }
+}
+
+impl Stored {
+    /// The field of that name must be empty.
+    fn checksum(&self) -> String {
+        hexadecimal(fingerprint::hash(serde_json::json!(self).to_string().into_bytes()))
+    }
+
+    fn into_record(self) -> Option<Record> {
+        let subject = Subject {
+            puzzle: u64::from_str_radix(&self.puzzle, 16).ok()?,
+            params: self.params,
+            has_distinct: self.distinct.is_some(),
+        };
+        let tally = Tally {
+            split: u64::from_str_radix(&self.split, 16).ok()?,
+            tasks: self.tasks,
+            done: self.done,
+            solutions: self.solutions.parse().ok()?,
+            classes: self.distinct.map_or(Some(BigUint::ZERO), |distinct| distinct.parse().ok())?,
+            example: self.example,
+            nodes: 0,
+        };
+        let shard = Shard::new(self.index, self.count)?;
+        (tally.done <= tally.tasks).then_some(Record { subject, shard, tally })
+    }
+}
+
+fn hexadecimal(number: u64) -> String {
+    format!("{number:016x}")
+}
