@@ -1,9 +1,13 @@
 //! Chooses the methods for one question, by what is proved about the puzzle, and keeps their tables for the next.
 
+use itertools::Itertools;
+
 use super::breadth::{Breadth, Ending};
 use super::facts::Facts;
 use super::greedy::Greedy;
 use super::kernel::{Canonical, Kernel, Metric, Next, Scratch};
+use super::linear::Linear;
+use super::permutation::{Polish, Puzzle};
 use super::routes::Routes;
 use super::sliding::{Board, Sliding};
 use super::{Exploration, ExploreOptions, explain, explore};
@@ -16,17 +20,26 @@ const BALANCED_NODES: u64 = 80_000_000;
 const QUICK_NODES: u64 = 1_000_000;
 /// A node of best-first search takes about as long as this many of breadth-first search.
 const GREEDY_WEIGHT: u64 = 8;
+/// Nodes of iterative deepening before a solution that is not proved best will do, or is found to fall back on.
+const DEEPENING_NODES: u64 = 160_000_000;
+/// How many solutions of linear equations are compared, at most.
+const LINEAR_NODES: u64 = 1 << 22;
+const OPTIMAL_LINEAR_NODES: u64 = 1 << 32;
 const WALK_LENGTH: usize = 10_000;
 
 pub struct Planner<'a> {
     facts: Facts<'a>,
     breadth: Option<Breadth<'a>>,
     sliding: Option<Sliding>,
+    linear: Option<Linear<'a>>,
+    permutation: Option<Puzzle<'a>>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(problem: Problem<'a>) -> Result<Self, Stop> {
-        Ok(Self { facts: Facts::new(problem)?, breadth: None, sliding: None })
+        let linear = Linear::recognise(problem);
+        let permutation = if linear.is_some() { None } else { Puzzle::recognise(problem) };
+        Ok(Self { facts: Facts::new(problem)?, breadth: None, sliding: None, linear, permutation })
     }
 
     /// Improves `answer` as it goes, so that a stop leaves the best that is known.
@@ -45,8 +58,14 @@ impl<'a> Planner<'a> {
             Effort::Balanced => BALANCED_NODES,
             Effort::Quick => QUICK_NODES,
         };
+        if self.by_algebra(start, effort, answer)? || self.by_group(start, effort, budget, answer)? {
+            return Ok(());
+        }
         let ending = self.breadth_first(start, budget, answer)?;
-        if ending != Ending::Settled && (effort == Effort::Optimal || !self.any_solution(start, budget, answer)?) {
+
+        if ending != Ending::Settled
+            && (effort == Effort::Optimal || !is_solved(answer) && !self.any_solution(start, budget, answer)?)
+        {
             self.breadth_first(start, u64::MAX, answer)?;
             let (search, _) = self.breadth(start)?;
             let ending = search.deepen().map(|()| Ending::Settled);
@@ -73,6 +92,11 @@ impl<'a> Planner<'a> {
 
     pub fn explore(&mut self, start: &[u16], options: ExploreOptions) -> Result<Exploration, Halt> {
         self.breadth = None;
+        if let Some(puzzle) = &mut self.permutation
+            && let Some(exploration) = puzzle.explore(start, options)?
+        {
+            return Ok(exploration);
+        }
         if !options.to_goal {
             return explore::from_start(&self.facts, start, options);
         }
@@ -85,6 +109,14 @@ impl<'a> Planner<'a> {
     }
 
     pub fn random_state(&mut self, start: &[u16], seed: u64) -> Result<State, Halt> {
+        if let Some(linear) = &self.linear {
+            return Ok(linear.random_state(start, seed));
+        }
+        if let Some(puzzle) = &mut self.permutation
+            && let Some(state) = puzzle.random_state(start, seed)?
+        {
+            return Ok(state);
+        }
         let mut rng = fastrand::Rng::with_seed(seed);
         if let Some(state) = self.sliding(start)?.and_then(|sliding| sliding.random_state(start, &mut rng)) {
             return Ok(state);
@@ -93,6 +125,22 @@ impl<'a> Planner<'a> {
     }
 
     pub fn explain(&mut self, start: &[u16]) -> Result<Explanation, Stop> {
+        if let Some(linear) = &mut self.linear
+            && let Some(explanation) = linear.explain(start)?
+        {
+            return Ok(explanation);
+        }
+        if let Some(puzzle) = &mut self.permutation {
+            let mut explanation = puzzle.explain(start)?;
+            if !puzzle.prefers_deepening(start)? {
+                let plain = explain::breadth_first(&self.facts, start)?;
+                explanation.method = plain.method;
+                explanation.reasons.extend(plain.reasons);
+                explanation.obstacles =
+                    plain.obstacles.into_iter().chain(explanation.obstacles).unique_by(|obstacle| obstacle.1).collect();
+            }
+            return Ok(explanation);
+        }
         self.sliding(start)?;
         match &self.sliding {
             Some(sliding) if sliding.has_own_search() => Ok(explain::sliding(sliding)),
@@ -105,13 +153,60 @@ impl<'a> Planner<'a> {
 
     /// A proof, without a search, that the start cannot be solved.
     fn impossibility(&mut self, start: &[u16]) -> Result<Option<String>, Stop> {
+        if let Some(linear) = &mut self.linear {
+            return linear.impossible(start);
+        }
+        if let Some(puzzle) = &mut self.permutation {
+            return puzzle.impossible(start);
+        }
         Ok(self.sliding(start)?.and_then(|sliding| sliding.impossibility(start)))
     }
 
     /// The goals that moves reach from the start, where structure tells and every move can be undone.
     fn reachable_goals(&mut self, start: &[u16]) -> Result<Option<Vec<State>>, Stop> {
+        if let Some(puzzle) = &mut self.permutation {
+            return puzzle.reachable_goals(start);
+        }
         let sliding = self.sliding(start)?.filter(|sliding| sliding.reaches_goal(start));
         Ok(sliding.map(|sliding| vec![sliding.board.goal.clone()]))
+    }
+
+    /// Whether linear algebra gives all that was asked for.
+    fn by_algebra(&mut self, start: &[u16], effort: Effort, answer: &mut Answer<Vec<Turn>>) -> Result<bool, Stop> {
+        let Some(linear) = &mut self.linear else { return Ok(false) };
+        let budget = if effort == Effort::Optimal { OPTIMAL_LINEAR_NODES } else { LINEAR_NODES };
+        Ok(absorb(answer, linear.solve(start, budget)?)? || effort == Effort::Quick && is_solved(answer))
+    }
+
+    /// Whether the methods for permutation puzzles give all that was asked for.
+    fn by_group(
+        &mut self,
+        start: &[u16],
+        effort: Effort,
+        budget: u64,
+        answer: &mut Answer<Vec<Turn>>,
+    ) -> Result<bool, Halt> {
+        let Some(puzzle) = &mut self.permutation else { return Ok(false) };
+        if !puzzle.prefers_deepening(start)? {
+            if self.breadth_first(start, budget, answer)? == Ending::Settled {
+                return Ok(true);
+            }
+            self.breadth = None;
+        }
+        let Some(puzzle) = &mut self.permutation else { return Ok(false) };
+        if effort != Effort::Quick && absorb(answer, puzzle.optimal(start, answer.lower_bound, Some(DEEPENING_NODES)))?
+        {
+            return Ok(true);
+        }
+        let polish = if effort == Effort::Optimal { Polish::Rough } else { Polish::Fine };
+        if absorb(answer, Some(puzzle.quick(start, answer.lower_bound, polish)))? {
+            return Ok(true);
+        }
+        Ok(if effort == Effort::Optimal {
+            absorb(answer, puzzle.optimal(start, answer.lower_bound, None))?
+        } else {
+            is_solved(answer)
+        })
     }
 
     fn breadth_first(&mut self, start: &[u16], budget: u64, answer: &mut Answer<Vec<Turn>>) -> Result<Ending, Halt> {
@@ -165,6 +260,26 @@ impl<'a> Planner<'a> {
         }
         Ok(self.sliding.as_mut())
     }
+}
+
+/// Adds what another method found to the answer, and says whether that settles it.
+fn absorb(answer: &mut Answer<Vec<Turn>>, found: Option<Answer<Vec<Turn>>>) -> Result<bool, Stop> {
+    let Some(found) = found else { return Ok(false) };
+    answer.lower_bound = answer.lower_bound.max(found.lower_bound);
+    answer.nodes += found.nodes;
+    if !matches!(found.verdict, Verdict::Unknown) {
+        answer.verdict = found.verdict;
+    }
+    found.stopped.map_or(Ok(()), Err)?;
+    Ok(match answer.verdict {
+        Verdict::Solved { cost, .. } => cost == answer.lower_bound,
+        Verdict::Unsolvable { .. } => true,
+        Verdict::Unknown => false,
+    })
+}
+
+fn is_solved(answer: &Answer<Vec<Turn>>) -> bool {
+    matches!(answer.verdict, Verdict::Solved { .. })
 }
 
 /// Copies what a breadth-first search knows into the answer, however it ended.

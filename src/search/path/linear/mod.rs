@@ -3,6 +3,8 @@
 
 mod diagonal;
 mod dials;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
@@ -62,26 +64,23 @@ impl<'a> Linear<'a> {
         state
     }
 
+    /// Why no goal can be reached, if that is so and the goals can be listed.
+    pub fn impossible(&mut self, start: &[u16]) -> Result<Option<String>, Stop> {
+        self.prepare(start)?;
+        Ok(self.system.as_ref().and_then(|system| {
+            let (solutions, proofs) = self.solutions(system, &self.angles(system, start));
+            solutions.is_empty().then(|| self.reason(system, &proofs))
+        }))
+    }
+
     /// The cheapest solution, if all can be compared within `budget`, and otherwise a good one.
     /// `None` if the goals cannot be listed.
     pub fn solve(&mut self, start: &[u16], budget: u64) -> Result<Option<Answer<Vec<Turn>>>, Stop> {
         self.prepare(start)?;
         let Some(system) = &self.system else { return Ok(None) };
-        let Dials { modulus, dials, presses } = &self.dials;
-        let angles = system
-            .watched
-            .iter()
-            .map(|&dial| dials[dial].angle(start[dials[dial].place as usize], *modulus))
-            .collect_vec();
-        let (solutions, proofs): (Vec<_>, Vec<_>) = system
-            .goals
-            .iter()
-            .map(|goal| {
-                system.equations.solve(
-                    &goal.iter().zip(&angles).map(|(goal, angle)| (goal + modulus - angle) % modulus).collect_vec(),
-                )
-            })
-            .partition_result();
+        let presses = &self.dials.presses;
+        let angles = self.angles(system, start);
+        let (solutions, proofs) = self.solutions(system, &angles);
         let size =
             system.kernel.iter().map(|generator| f64::from(generator.1)).product::<f64>() * solutions.len() as f64;
         let exhaustive = size <= budget as f64;
@@ -109,7 +108,12 @@ impl<'a> Linear<'a> {
         Ok(Some(Answer { verdict, lower_bound, stopped: None, nodes }))
     }
 
-    pub fn explain(&self) -> Result<Explanation, Stop> {
+    /// `None` if the goals cannot be listed.
+    pub fn explain(&mut self, start: &[u16]) -> Result<Option<Explanation>, Stop> {
+        self.prepare(start)?;
+        if self.system.is_none() {
+            return Ok(None);
+        }
         let reason = format!(
             "Every move steps some places round their values by fixed amounts, so the order of moves cannot matter: \
              there are {} equations in {} unknowns, modulo {}.",
@@ -117,12 +121,12 @@ impl<'a> Linear<'a> {
             self.dials.presses.len(),
             self.dials.modulus
         );
-        Ok(Explanation {
+        Ok(Some(Explanation {
             method: "linear algebra".to_owned(),
             reasons: vec![reason],
             obstacles: Vec::new(),
             states: Some(self.states()?),
-        })
+        }))
     }
 
     fn equations(&self, watched: &[usize]) -> Result<Diagonal, Stop> {
@@ -169,6 +173,20 @@ impl<'a> Linear<'a> {
         let goals =
             goals::list(rules, &pools, start, MOST_GOALS, limits)?.map(|goals| goals.iter().map(angles).collect());
         Ok(goals.map(|goals| (watched, goals)))
+    }
+
+    fn angles(&self, system: &System, state: &[u16]) -> Vector {
+        let watched = system.watched.iter().map(|&dial| &self.dials.dials[dial]);
+        watched.map(|dial| dial.angle(state[dial.place as usize], self.dials.modulus)).collect()
+    }
+
+    /// One solution for each goal that has any, and a proof for each of the others.
+    fn solutions(&self, system: &System, angles: &[u32]) -> (Vec<Vector>, Vec<Vector>) {
+        let modulus = self.dials.modulus;
+        let needed = |goal: &Vector| {
+            goal.iter().zip(angles).map(|(goal, angle)| (goal + modulus - angle) % modulus).collect_vec()
+        };
+        system.goals.iter().map(|goal| system.equations.solve(&needed(goal))).partition_result()
     }
 
     fn cost(&self, times: &[u32]) -> u64 {

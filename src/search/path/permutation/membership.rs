@@ -54,12 +54,14 @@ impl<'a> Membership<'a> {
     pub fn new(pieces: &'a Pieces, group: &'a Group, start: &'a [Colour]) -> Self {
         let mut generators = pieces.moves.clone();
         for track in &pieces.tracks {
-            let alike = track.points.clone().into_group_map_by(|&point| start[point]);
-            for colour in track.handles(start).map(|handle| start[handle]).unique() {
-                for (&one, &other) in alike[&colour].iter().tuple_windows() {
+            let handles = track.handles(start).sorted_by_key(|&handle| start[handle]).collect_vec();
+            for alike in handles.chunk_by(|&one, &other| start[one] == start[other]) {
+                let unseen = track.slot(alike[0]).filter(|&point| point != alike[0] && start[point] == start[alike[0]]);
+                for other in unseen.chain(alike[1..].iter().copied()) {
                     let mut images = (0..pieces.points as u32).collect_vec();
-                    track.slot(other).zip(track.slot(one)).for_each(|(from, to)| images[from] = to as u32);
-                    track.slot(one).zip(track.slot(other)).for_each(|(from, to)| images[from] = to as u32);
+                    for (one, other) in [(other, alike[0]), (alike[0], other)] {
+                        track.slot(one).zip(track.slot(other)).for_each(|(from, to)| images[from] = to as u32);
+                    }
                     generators.push(images.into());
                 }
             }

@@ -11,15 +11,17 @@ mod filter;
 mod fingerprint;
 mod membership;
 mod patterns;
-mod phases;
+
 mod phrasebook;
 mod pieces;
 mod quick;
 mod sequences;
 mod setting;
-mod subgroups;
+
 mod table;
 mod target;
+#[cfg(test)]
+pub(super) mod tests;
 mod tokens;
 mod walk;
 
@@ -32,8 +34,10 @@ pub(super) use self::cells::writes;
 use self::census::Census;
 use self::deepening::{Outcome, Proof};
 use self::membership::{Membership, track_name};
+use self::phrasebook::Phrasebook;
 use self::pieces::{Colouring, Pieces, moved};
-use self::quick::Methods;
+pub(super) use self::quick::Polish;
+use self::quick::Quick;
 use self::sequences::{Action, Word};
 use self::setting::{Mechanism, Setting};
 use super::{Exploration, ExploreOptions};
@@ -51,7 +55,8 @@ pub struct Puzzle<'a> {
     mechanism: Mechanism<'a>,
     /// For the pieces of the latest start.
     setting: Option<Setting>,
-    methods: Methods,
+    /// `Some(None)` once it is known that there is none.
+    phrasebook: Option<Option<Phrasebook>>,
 }
 
 impl<'a> Puzzle<'a> {
@@ -61,7 +66,7 @@ impl<'a> Puzzle<'a> {
             return None;
         }
         let pieces = Pieces::of(Cells::of(rules)?, problem.limits)?;
-        Some(Self { mechanism: Mechanism::new(problem, pieces), setting: None, methods: Methods::default() })
+        Some(Self { mechanism: Mechanism::new(problem, pieces), setting: None, phrasebook: None })
     }
 
     /// Why no goal can be reached, if the group shows that.
@@ -84,12 +89,20 @@ impl<'a> Puzzle<'a> {
         Ok(mechanism.is_free().then(|| setting.palette.state(&mechanism.pieces, &shuffled, start.len())))
     }
 
-    pub fn reaches(&mut self, start: &[u16], state: &[u16]) -> Result<Option<bool>, Stop> {
+    /// The goals that can be reached, if they can be listed and no state is forbidden.
+    pub fn reachable_goals(&mut self, start: &[u16]) -> Result<Option<Vec<State>>, Stop> {
         let (mechanism, setting, colouring) = self.enter(start)?;
-        let Some(other) = setting.palette.colouring(&mechanism.pieces, state) else { return Ok(Some(false)) };
+        let Some(goals) = setting.plain_goals(mechanism, &colouring)?.filter(|_| mechanism.is_free()) else {
+            return Ok(None);
+        };
         let membership = Membership::new(&mechanism.pieces, &setting.group, &colouring);
-        let in_group = membership.carrier(&other, mechanism.problem.limits)?.is_ok();
-        Ok((!in_group || mechanism.is_free()).then_some(in_group))
+        let mut reachable = Vec::new();
+        for goal in goals {
+            if membership.carrier(&goal, mechanism.problem.limits)?.is_ok() {
+                reachable.push(setting.palette.state(&mechanism.pieces, &goal, start.len()));
+            }
+        }
+        Ok(Some(reachable))
     }
 
     /// Whether [`Self::optimal`] is likely to beat bidirectional breadth-first search.
@@ -117,10 +130,11 @@ impl<'a> Puzzle<'a> {
     }
 
     /// A good solution, soon. `lower_bound` must be proved already.
-    pub fn quick(&mut self, start: &[u16], lower_bound: u64) -> Answer<Vec<Turn>> {
+    pub fn quick(&mut self, start: &[u16], lower_bound: u64, polish: Polish) -> Answer<Vec<Turn>> {
         let (mut proof, mut best) = (Proof { lower_bound, nodes: 0 }, Outcome::Unfinished);
-        let outcome = Setting::enter(&mut self.setting, &self.mechanism, start).and_then(|(setting, colouring)| {
-            self.methods.solve(&self.mechanism, setting, &colouring, &mut proof, &mut best)
+        let Self { mechanism, setting, phrasebook } = self;
+        let outcome = Setting::enter(setting, mechanism, start).and_then(|(setting, start)| {
+            Quick { mechanism, start, polish, proof: &mut proof, best: &mut best }.solve(setting, phrasebook)
         });
         self.answer(best, proof, outcome.err())
     }

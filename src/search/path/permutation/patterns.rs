@@ -13,6 +13,7 @@ const LARGEST_TABLE: usize = 4 << 20;
 /// A limit on the entries of all tables together, times the moves.
 const MOST_WORK: usize = 400 << 20;
 const LARGEST_GROUP: usize = 6;
+const MOST_GOALS: usize = 2048;
 const UNKNOWN: u8 = u8::MAX;
 
 pub struct Patterns {
@@ -32,7 +33,11 @@ struct Member {
 type Shape<'a> = (Vec<&'a [usize]>, Vec<usize>);
 
 impl Patterns {
-    pub fn new(tokens: &Tokens, limits: &Limits) -> Result<Self, Stop> {
+    /// `None` if the goals are so many that nearly every small group of pieces would look solved.
+    pub fn new(tokens: &Tokens, limits: &Limits) -> Result<Option<Self>, Stop> {
+        if !(1..=MOST_GOALS).contains(&tokens.goals.len()) {
+            return Ok(None);
+        }
         let companions = companions(tokens);
         let mut largest = LARGEST_TABLE;
         let (groups, shapes) = loop {
@@ -45,7 +50,7 @@ impl Patterns {
             largest /= 4;
         };
         let tables = shapes.iter().map(|(members, goals)| distances(tokens, members, goals, limits)).try_collect()?;
-        Ok(Self { groups, tables })
+        Ok(Some(Self { groups, tables }))
     }
 
     pub fn len(&self) -> usize {

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, VecDeque};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::pieces::Pieces;
+use super::pieces::{Colour, Pieces, moved};
 use super::sequences::{Sequences, Word};
 use crate::analysis::group::{Group, Permutation};
 use crate::limits::{Limits, Stop};
@@ -21,7 +21,9 @@ const POLISHING: usize = 3;
 /// Effort is counted in points permuted.
 const ROUND_EFFORT: usize = 1 << 24;
 const CONJUGATE_EFFORT: usize = 1 << 24;
-const SPELLING_EFFORT: usize = 1 << 26;
+const SPELLING_EFFORT: usize = 1 << 30;
+const WIDEST_SPELLING: usize = 5000;
+const DETOURS: usize = 64;
 
 pub struct Phrasebook {
     pages: Vec<Page>,
@@ -84,36 +86,39 @@ impl Phrasebook {
         Ok(Some(book))
     }
 
-    /// A word with this effect. The best few partial spellings are carried from each page to the next.
-    pub fn spell(&self, effect: &Permutation, limits: &Limits) -> Result<Option<Word>, Stop> {
-        let width = (SPELLING_EFFORT / (self.pages.len().max(1) * effect.len() * 64)).clamp(1, 2000);
-        let mut rng = fastrand::Rng::with_seed(1);
-        let mut spellings = vec![Phrase { effect: effect.inverse(), word: Word::new() }];
+    /// A few short words that turn one colouring into another. The best partial ones are carried from each page to the
+    /// next. There may be none if some pieces look alike.
+    pub fn spell(&self, from: &[Colour], to: &[Colour], limits: &Limits) -> Result<Vec<Word>, Stop> {
+        let width = (SPELLING_EFFORT / (self.pages.len().max(1) * from.len() * DETOURS)).clamp(1, WIDEST_SPELLING);
+        let mut spellings = vec![(from.to_vec(), Word::new())];
         for (number, page) in self.pages.iter().enumerate() {
             limits.check()?;
             // Any entry of this page or a later one may be slipped in first, as it keeps the earlier pieces.
             let detours = self.pages[number..].iter().flat_map(|page| page.entries.iter().flatten());
-            let detours = detours
-                .filter(|entry| !entry.word.is_empty())
-                .k_smallest_by_key(16, |entry| entry.word.len())
-                .collect_vec();
-            let mut longer = Vec::new();
-            for (parent, spelling) in spellings.iter().enumerate() {
-                for detour in detours.iter().copied().map(Some).chain([None]) {
-                    let at = spelling.effect.image(page.home);
-                    let at = detour.map_or(at, |detour| detour.effect.image(at));
-                    let Some(entry) = &page.entries[at as usize] else { return Ok(None) };
-                    let length = spelling.word.len() + detour.map_or(0, |detour| detour.word.len()) + entry.word.len();
-                    longer.push((length, rng.u32(..), parent, detour, entry));
+            let detours =
+                detours.filter(|entry| !entry.word.is_empty()).k_smallest_by_key(DETOURS, |entry| entry.word.len());
+            let detours = detours.map(Some).chain([None]).collect_vec();
+            let mut ways = Vec::new();
+            for (parent, (colouring, word)) in spellings.iter().enumerate() {
+                let fitting = colouring.iter().positions(|&colour| colour == to[page.home as usize]).collect_vec();
+                for &detour in &detours {
+                    let images =
+                        fitting.iter().map(|&point| detour.map_or(point, |detour| detour.effect[point] as usize));
+                    let entry =
+                        images.filter_map(|point| page.entries[point].as_ref()).min_by_key(|entry| entry.word.len());
+                    let length = word.len() + detour.map_or(0, |detour| detour.word.len());
+                    ways.extend(entry.map(|entry| (length + entry.word.len(), parent, detour, entry)));
                 }
             }
-            let best = longer.into_iter().k_smallest_by_key(width, |way| (way.0, way.1));
-            let spelt = best.map(|(_, _, parent, detour, entry)| {
-                detour.into_iter().chain([entry]).fold(spellings[parent].clone(), Phrase::then)
+            ways.sort_by_key(|way| way.0);
+            let spelt = ways.into_iter().map(|(_, parent, detour, entry)| {
+                detour.into_iter().chain([entry]).fold(spellings[parent].clone(), |(colouring, word), phrase| {
+                    (moved(&colouring, &phrase.effect), [&word[..], &phrase.word].concat())
+                })
             });
-            spellings = spelt.unique_by(|spelling| spelling.effect.clone()).collect();
+            spellings = spelt.take(4 * width).unique_by(|spelling| spelling.0.clone()).take(width).collect();
         }
-        Ok(spellings.into_iter().next().map(|spelling| spelling.word))
+        Ok(spellings.into_iter().filter(|spelling| spelling.0 == to).map(|spelling| spelling.1).collect())
     }
 
     /// Tries a few moves, or two entries of which the first is no later than the second.

@@ -227,6 +227,14 @@ impl Table {
     }
 }
 
+#[cfg(test)]
+impl Growth {
+    /// As if the layer were too large to keep exactly, and memory short.
+    pub fn cramped(self) -> Self {
+        Self { exact: false, bytes: 1, ..self }
+    }
+}
+
 impl Classes {
     fn position(&self, tokens: &Tokens, class: usize) -> &[Spot] {
         &self.positions[class * tokens.count..][..tokens.count]
