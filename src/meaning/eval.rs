@@ -67,6 +67,11 @@ impl Locals {
         self.slots.truncate(std::mem::replace(&mut self.base, outer));
     }
 
+    /// The slots of every frame.
+    pub fn slots_mut(&mut self) -> &mut [Value] {
+        &mut self.slots
+    }
+
     /// Whether the open frame is the first.
     pub fn is_outermost(&self) -> bool {
         self.base == 0

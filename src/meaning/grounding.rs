@@ -10,8 +10,10 @@ use super::{Evaluator, Fault, Layout, MOST_ITEMS, Outcome, Value, grouped};
 use crate::diagnostic::Code;
 
 /// A move with more ground moves than this is kept as a family if it can be, because listing would cost more than the
-/// search.
-const WORTH_LISTING: u128 = 10_000;
+/// search. Tests lower it, to compare the two on small puzzles.
+fn worth_listing() -> u128 {
+    std::env::var("PUZC_MOST_LISTED").ok().and_then(|most| most.parse().ok()).unwrap_or(10_000)
+}
 
 #[derive(Clone, Debug)]
 pub struct GroundMove {
@@ -170,7 +172,7 @@ impl Evaluator<'_> {
         let parameters = &declaration.family.parameters;
         let is_plain = declaration.options.0.iter().all(|(option, _)| option.text == "cost");
         let picks = |statement: &Statement| matches!(statement.kind, StatementKind::Pick { .. });
-        let most = if declaration.body.iter().any(picks) { MOST_ITEMS as u128 } else { WORTH_LISTING };
+        let most = if declaration.body.iter().any(picks) { MOST_ITEMS as u128 } else { worth_listing() };
         is_plain
             && parameters.iter().any(|binder| subsets_arguments(&binder.items).is_some())
             && self.estimate(parameters).is_ok_and(|size| size > most)
@@ -201,7 +203,7 @@ impl Evaluator<'_> {
     }
 }
 
-pub(super) fn too_many_moves(name: &Name) -> Fault {
+pub fn too_many_moves(name: &Name) -> Fault {
     let message = format!("`{}` has too many ground moves: the limit is {}", name.text, grouped(MOST_ITEMS));
     Fault::new(Code::PastLimit, message)
 }

@@ -14,7 +14,7 @@ pub mod values;
 pub use eval::{Evaluator, Locals, Measure};
 pub use fault::{Budget, Fault, MOST_ITEMS, MOST_PLACES, Outcome, grouped};
 pub use globals::{Setting, Settings, World};
-pub use grounding::{GroundMove, GroundSymmetry, Origin, move_cost, subsets_arguments};
+pub use grounding::{GroundMove, GroundSymmetry, Origin, move_cost, subsets_arguments, too_many_moves};
 pub use layout::{Layout, Place, PlaceId, State, Variable};
 pub use names::{Disk, Loader, Project, tree};
 pub use program::Program;

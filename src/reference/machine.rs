@@ -356,9 +356,7 @@ impl<'m, 'p> Machine<'m, 'p> {
             return match choice {
                 Some(Choice::This(value)) if is_asked => Ok(Flow::Ended(End::NotOffered(span, value))),
                 Some(_) => Ok(Flow::Ended(End::Illegal(span))),
-                None => Err(Fault::new(Code::NothingToPick, "the adversary has nothing to pick")
-                    .label("no value is on offer here")
-                    .help("put it inside an `if`, or `win` first")),
+                None => Err(nothing_to_pick()),
             };
         };
         let take = |thread: &mut Thread<'p>, value: &Value| {
@@ -377,4 +375,10 @@ impl<'m, 'p> Machine<'m, 'p> {
         take(thread, first);
         Ok(Flow::On)
     }
+}
+
+pub fn nothing_to_pick() -> Fault {
+    Fault::new(Code::NothingToPick, "the adversary has nothing to pick")
+        .label("no value is on offer here")
+        .help("put it inside an `if`, or `win` first")
 }

@@ -8,5 +8,6 @@ mod starts;
 pub mod verify;
 
 pub use interpreter::{Call, Choice, Chooser, End, Event, Interpreter, Play};
+pub use machine::nothing_to_pick;
 pub use notation::Notation;
 pub use starts::Beginning;

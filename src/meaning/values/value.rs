@@ -82,7 +82,7 @@ impl Sequence {
 
     /// A list's items, marked if they mix kinds.
     pub fn of(mut items: Vec<Value>, keys: Option<Arc<Sequence>>) -> Arc<Self> {
-        if !items.iter().map(Value::kind_tag).filter(|&tag| tag != 0).all_equal() {
+        if !items.iter().map(Value::kind_tag).all_equal() {
             for item in &mut items {
                 if let Value::Int(_, mixed) | Value::Bool(_, mixed) | Value::Member(_, mixed) = item {
                     *mixed = true;
@@ -90,6 +90,11 @@ impl Sequence {
             }
         }
         Arc::new(Self::new(items, keys))
+    }
+
+    /// Items that are alternatives, not a list, and so mix nothing.
+    pub fn unmarked(items: Vec<Value>) -> Arc<Self> {
+        Arc::new(Self::new(items, None))
     }
 
     pub fn keys(&self) -> Option<&Arc<Sequence>> {
