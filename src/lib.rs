@@ -26,6 +26,7 @@ mod driver;
 mod ir;
 mod limits;
 mod lower;
+mod lsp;
 mod meaning;
 mod output;
 mod reference;

@@ -70,6 +70,14 @@ pub enum Command {
     Test(Test),
     /// Add up the results of the shards of a count
     Merge(Merge),
+    /// Rewrite files in the canonical layout
+    Fmt(Fmt),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp {
+        /// Some editors pass this, and it changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// List the shipped puzzles, or print one
     Examples {
         /// The puzzle to print
@@ -178,6 +186,16 @@ pub struct Test {
     /// Search without the declared symmetries, unless an `expect` names `distinct`
     #[arg(long)]
     pub no_symmetry: bool,
+}
+
+#[derive(Args)]
+pub struct Fmt {
+    /// Puzzles, and folders to search for them; - prints standard input, formatted
+    #[arg(default_value = "-", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Change nothing; list the files that would change, and exit 1 if there are any
+    #[arg(long)]
+    pub check: bool,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod console;
+mod editor;
 mod explore;
 mod help;
 mod long_run;
@@ -54,6 +55,9 @@ impl From<Stop> for Status {
 pub fn run_command_line() -> ! {
     let Arguments { command, run } = Arguments::try_parse().unwrap_or_else(|error| refuse_usage(&error));
     let console = Console::new(run.format, matches!(command, Command::Solve(_)));
+    if let Command::Lsp { .. } = command {
+        editor::serve(&console);
+    }
     supervise::run(&console, &run, |limits| {
         let status = dispatch(&command, &console, limits);
         status.unwrap_or_else(|failure| console.fail(failure))
@@ -72,6 +76,8 @@ fn dispatch(command: &Command, console: &Console, limits: &Limits) -> Result<Sta
         Command::Verify(arguments) => verify::run(arguments, console, limits),
         Command::Test(arguments) => test::run(arguments, console, limits),
         Command::Merge(arguments) => long_run::merge(arguments, console),
+        Command::Fmt(arguments) => editor::format(arguments, console, limits),
+        Command::Lsp { .. } => unreachable!("the server runs without a supervisor"),
         Command::Examples { name } => help::examples(name.as_deref(), console),
         Command::Completions { shell } => Ok(help::completions(*shell, console)),
         Command::Manual => Ok(help::manual(console)),

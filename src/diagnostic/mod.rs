@@ -9,7 +9,7 @@ mod spelling;
 pub use codes::Code;
 pub use pages::page;
 pub use render::{harmless, render};
-pub use source::{FileId, MAX_SOURCE_BYTES, Position, Source, Sources, Span};
+pub use source::{FileId, MAX_SOURCE_BYTES, Source, Sources, Span};
 pub use spelling::did_you_mean;
 
 use crate::limits::Stop;

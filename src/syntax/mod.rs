@@ -28,6 +28,7 @@ use std::ops::Range;
 use crate::diagnostic::{Diagnostic, Source};
 pub use format::format;
 use parser::{Parser, Rule};
+pub use stuck::form;
 
 /// How deep brackets, and what nests like them, may go.
 pub const MAX_NESTING: usize = 100;

@@ -20,7 +20,7 @@ pub struct Prepared<'a> {
     /// The offset in the source of the first byte of `text`.
     pub base: usize,
     pub text: String,
-    /// The tokens that are not trivia.
+    /// The tokens, without white space and comments.
     pub words: Vec<Word<'a>>,
     pub deepest: usize,
 }

@@ -85,11 +85,6 @@ impl Token<'_> {
         self.start..self.end()
     }
 
-    /// Whether the grammar never sees it, unless as the end of a statement.
-    pub fn is_trivia(&self) -> bool {
-        matches!(self.kind, Kind::Space | Kind::LineEnd | Kind::Comment)
-    }
-
     /// Whether a value may end here, so that a `-` after it subtracts.
     pub fn ends_value(&self) -> bool {
         use Kind::*;

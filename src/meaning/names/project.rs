@@ -131,6 +131,11 @@ impl Project {
         read_beside(&self.sources, &*self.loader, &self.sources.get(span.file), path, span)
     }
 
+    /// The file that the `use` with its path at this span brought in.
+    pub fn file_used_at(&self, path: Span) -> Option<FileId> {
+        self.used_at.iter().find_map(|(file, span)| (*span == path).then_some(*file))
+    }
+
     /// Puts diagnostics in reading order, drops repeats, and shows the way into a used file.
     pub fn tidied(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         diagnostics.sort_by_key(|diagnostic| (diagnostic.span(), diagnostic.code.as_str()));

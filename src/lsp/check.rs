@@ -1,0 +1,138 @@
+//! Compiles one version of a document on a thread of its own.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::Sender;
+use std::time::Duration;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Event;
+use crate::diagnostic::{Diagnostic, Failure, Span};
+use crate::driver::{self, STACK_BYTES, Setup};
+use crate::limits::{Limits, Stop};
+use crate::meaning::tree::GlobalKind;
+use crate::meaning::{Origin, Program, Project, Settings, Value, Variable, grouped};
+
+/// Keys pressed closer together than this start no work.
+const PAUSE: Duration = Duration::from_millis(40);
+const TIME: Duration = Duration::from_secs(20);
+const MEMORY: usize = 1 << 30;
+/// A longer value is shown by its size and its start.
+const LONGEST_VALUE: usize = 400;
+
+/// A running check, which stops when this is dropped.
+pub struct Check {
+    pub revision: u64,
+    interrupted: Arc<AtomicBool>,
+}
+
+pub struct Checked {
+    pub revision: u64,
+    pub findings: Findings,
+}
+
+pub struct Findings {
+    pub diagnostics: Vec<Diagnostic>,
+    /// What compiling made of each declaration, by the span of its name.
+    pub facts: FxHashMap<Span, String>,
+    /// False if it ran out of time or memory.
+    pub is_complete: bool,
+}
+
+impl Check {
+    pub fn start(revision: u64, project: Arc<Project>, events: Sender<Event>) -> Self {
+        let limits = Limits::new(1, MEMORY, Some(TIME));
+        let interrupted = limits.interrupted.clone();
+        let work = move || {
+            std::thread::sleep(PAUSE);
+            let mut findings =
+                Findings { diagnostics: project.diagnostics.clone(), facts: FxHashMap::default(), is_complete: true };
+            match compile(&project, &limits, &mut findings) {
+                Err(Stop::Interrupted) => return,
+                outcome => findings.is_complete = outcome.is_ok(),
+            }
+            // The server may have ended.
+            let _ = events.send(Event::Checked(Checked { revision, findings }));
+        };
+        // Without a thread, the mistakes in syntax and names are still shown.
+        let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
+        Self { revision, interrupted }
+    }
+}
+
+impl Drop for Check {
+    fn drop(&mut self) {
+        self.interrupted.store(true, Relaxed);
+    }
+}
+
+fn compile(project: &Arc<Project>, limits: &Limits, findings: &mut Findings) -> Result<(), Stop> {
+    limits.check()?;
+    let program = Program::new(project, &Settings::new(project), limits)?;
+    findings.facts = facts(&program);
+    findings.diagnostics = program.diagnostics;
+    findings.diagnostics = match driver::check(project.clone(), &Setup::default(), limits) {
+        Ok(diagnostics) | Err(Failure::Invalid(diagnostics)) => diagnostics,
+        Err(Failure::Stopped(stop)) => return Err(stop),
+    };
+    Ok(())
+}
+
+fn facts(program: &Program) -> FxHashMap<Span, String> {
+    let mut facts = FxHashMap::default();
+    let variables: FxHashMap<&str, &Variable> =
+        program.layout.variables.iter().map(|variable| (&*variable.name, variable)).collect();
+    for (id, global) in program.project.globals.iter().enumerate() {
+        let fact = match global.kind {
+            GlobalKind::Param { .. } | GlobalKind::Const(_) => {
+                program.value(id).ok().map(|value| shown(program, value))
+            }
+            GlobalKind::State(_) => variables.get(&*global.name.text).map(|variable| domain(program, variable)),
+            GlobalKind::Move(_) if program.unlisted.contains(&id) => Some("too many ground moves to list".into()),
+            GlobalKind::Move(_) if !program.has_errors() => Some(counted(0, "ground move")),
+            _ => None,
+        };
+        facts.extend(fact.map(|fact| (global.name.span, fact)));
+    }
+    let by_name = program.moves.iter().into_group_map_by(|action| program.declared_name(action.origin).span);
+    for (name, moves) in by_name {
+        let noun = if matches!(moves[0].origin, Origin::Placement(_)) { "placement" } else { "ground move" };
+        let examples = moves.iter().take(3).map(|action| clipped(program.move_text(action))).join(" ");
+        let more = if moves.len() > 3 { " …" } else { "" };
+        let powers =
+            if moves.iter().any(|action| action.powers || action.inverse) { ", not counting powers" } else { "" };
+        facts.insert(name, format!("{}{powers}: {examples}{more}", counted(moves.len(), noun)));
+    }
+    facts
+}
+
+fn shown(program: &Program, value: &Value) -> String {
+    let size = value.contents().map(|items| items.len()).filter(|&size| size > 10);
+    let text =
+        if value.weight() as usize > LONGEST_VALUE { value.brief() } else { clipped(program.layout.notation(value)) };
+    format!("= {text}{}", size.map_or(String::new(), |size| format!("\n({})", counted(size, "item"))))
+}
+
+fn domain(program: &Program, variable: &Variable) -> String {
+    let domains = variable.places.clone().map(|place| program.layout.domain(place)).dedup_by(|a, b| Arc::ptr_eq(a, b));
+    let domains = domains.map(|domain| Value::List(domain.clone()).brief()).unique().take(4).collect_vec();
+    match (variable.places.len(), &domains[..]) {
+        (1, [domain]) => format!("1 place, with the domain {domain}"),
+        (places, [domain]) => format!("{}, each with the domain {domain}", counted(places, "place")),
+        (places, []) => counted(places, "place"),
+        (places, domains) => format!("{}, with domains such as {}", counted(places, "place"), domains.join(" and ")),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+fn clipped(text: String) -> String {
+    match text.char_indices().nth(LONGEST_VALUE) {
+        Some((end, _)) => format!("{} …", &text[..end]),
+        None => text,
+    }
+}
