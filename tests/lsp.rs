@@ -35,7 +35,7 @@ fn reports_mistakes_as_they_are_made_and_mended() {
     let mut editor = Editor::start();
     editor.open("a.puz", PUZZLE);
     editor.marks("a.puz", &[]);
-    editor.change("a.puz", &PUZZLE.replace("lamp[p]", "lamp[p + (1, 0)]"));
+    editor.change("a.puz", &PUZZLE.replace("lamp[p], lamp[neighbours(p, spots)]", "lamp[p + (1, 0)]"));
     let marks = editor.marks("a.puz", &["E0303"]);
     assert_eq!(marks[0]["range"]["start"]["line"], 7);
     assert!(marks[0]["message"].as_str().unwrap().contains("p = (2, 0)"), "{marks}");

@@ -28,6 +28,8 @@ pub struct Mistake {
     pub diagnostic: Diagnostic,
     /// The text of the first label, while that has no span.
     label: String,
+    /// For an integer outside a range, the test that it failed: `<= 5`.
+    pub passed_bound: Option<String>,
 }
 
 impl Fault {
@@ -115,7 +117,7 @@ impl Fault {
 
 impl From<Diagnostic> for Fault {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self::Error(Box::new(Mistake { diagnostic, label: String::new() }))
+        Self::Error(Box::new(Mistake { diagnostic, label: String::new(), passed_bound: None }))
     }
 }
 

@@ -50,7 +50,7 @@ pub fn subsets_arguments(expr: &Expr) -> Option<(&Expr, Option<&Expr>)> {
 impl Family {
     /// Says which parameter values a fault happened with.
     pub fn blame(&self, fault: Fault, arguments: &[Value], layout: &Layout) -> Fault {
-        if arguments.is_empty() {
+        if arguments.is_empty() || fault.code() == Some(Code::ReadsState) {
             return fault;
         }
         let setting = |(binder, value): (&Binder, &Value)| {

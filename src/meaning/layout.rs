@@ -179,7 +179,14 @@ pub(super) fn element_name(variable: &str, key: Option<&Value>) -> String {
 }
 
 pub(super) fn outside_domain(place: &str, value: &Value, domain: &Arc<Sequence>) -> Fault {
+    let passed_bound = match (value, domain.as_range()) {
+        (Value::Int(value, _), Some((_, high))) if *value > high => Some(format!("<= {high}")),
+        (Value::Int(..), Some((low, _))) => Some(format!(">= {low}")),
+        _ => None,
+    };
     let domain = Value::List(domain.clone()).brief();
     Fault::new(Code::OutsideDomain, format!("`{place}` would be {}, outside `{domain}`", value.brief()))
         .label(format!("this gives {}", value.brief()))
+        .help("give it a value of its domain, or widen the domain")
+        .edit(|mistake| mistake.passed_bound = passed_bound)
 }

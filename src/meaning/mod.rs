@@ -1,6 +1,7 @@
 //! What a file means: its names, its values, and for one choice of parameters its places and ground moves.
 //! Knows nothing of the IR or of searching.
 
+mod blame;
 pub mod board;
 mod eval;
 mod fault;

@@ -150,7 +150,9 @@ impl<'m, 'p> Machine<'m, 'p> {
             Task::Run([]) => {}
             Task::Run([statement, rest @ ..]) => {
                 thread.control.extend((!rest.is_empty()).then_some(Task::Run(rest)));
-                return self.statement(statement, thread).map_err(|fault| fault.at(statement.span));
+                return self
+                    .statement(statement, thread)
+                    .map_err(|fault| self.program.blame_statement(fault, statement));
             }
             Task::Bind(pattern, value) => self.evaluator(thread).bind(pattern, value)?,
             Task::Loop { pattern, items, next, body } => {

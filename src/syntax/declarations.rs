@@ -12,6 +12,10 @@ impl Parser<'_> {
                 Rule::broken => self.broken_declaration(span),
                 _ => self.declaration(pair),
             };
+            let is_rest = matches!(kind, DeclarationKind::Broken { .. }) && self.continues_above(span);
+            if let Some(above) = declarations.last_mut().filter(|_| is_rest) {
+                above.kind = self.hollow_declaration(above.span);
+            }
             declarations.push(Declaration { span, kind });
         }
         declarations

@@ -26,6 +26,11 @@ pub struct Shadow {
 impl<'a> Parser<'a> {
     pub fn broken_declaration(&mut self, span: Span) -> DeclarationKind {
         self.recover(span, Rule::whole_declaration);
+        self.hollow_declaration(span)
+    }
+
+    /// What is left of a declaration that cannot be trusted.
+    pub fn hollow_declaration(&self, span: Span) -> DeclarationKind {
         let words = self.input.words_in(span.range());
         let first = words.first().map_or("", |word| word.text);
         let is_bare = words.get(1).is_some_and(|second| second.text == "=");
@@ -42,11 +47,22 @@ impl<'a> Parser<'a> {
 
     pub fn broken_statement(&mut self, span: Span) -> StatementKind {
         self.recover(span, Rule::whole_statement);
+        self.hollow_statement(span)
+    }
+
+    pub fn hollow_statement(&self, span: Span) -> StatementKind {
         let words = self.input.words_in(span.range());
-        // After a colon that should have been a brace, the body of a loop goes on as if it stood outside.
         let binds = words.first().is_some_and(|word| habits::binds(word.text));
         let pattern = words.iter().skip(1).take_while(|word| binds && !matches!(word.text, "=" | "in" | ":"));
         StatementKind::Broken { names: self.names(pattern) }
+    }
+
+    /// Whether this broken text was meant as the rest of the line above, which is then cut short.
+    pub fn continues_above(&self, span: Span) -> bool {
+        let first = self.input.words_in(span.range()).first();
+        first.is_some_and(|first| {
+            first.starts_line && (first.kind == Kind::Operator || matches!(first.text, "," | "in"))
+        })
     }
 
     /// A value stands where a statement should.

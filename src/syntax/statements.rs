@@ -23,6 +23,10 @@ impl Parser<'_> {
                 }
                 _ => self.command(pair),
             };
+            let is_rest = matches!(kind, StatementKind::Broken { .. }) && self.continues_above(span);
+            if let Some(above) = block.last_mut().filter(|_| is_rest) {
+                above.kind = self.hollow_statement(above.span);
+            }
             block.push(Statement { span, kind });
         }
         block

@@ -21,7 +21,8 @@ impl<'p> Lowerer<'p> {
 
     pub(super) fn statement(&mut self, statement: &'p Statement) -> Lowered<()> {
         self.budget.spend(1)?;
-        let result = self.perform(statement).map_err(|exit| exit.at(statement.span));
+        let result =
+            self.perform(statement).map_err(|exit| exit.edit(|fault| self.program.blame_statement(fault, statement)));
         let is_impure = match statement.kind {
             StatementKind::Act(action, _) => !matches!(action, Action::Take | Action::Agree),
             StatementKind::Assign { .. } | StatementKind::Observe(_) | StatementKind::Win => true,
