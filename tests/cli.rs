@@ -254,6 +254,6 @@ fn the_program_describes_itself() {
     }
     let manual = printed(&["manual"]);
     assert!(manual.contains(".TH puzc 1") && manual.contains("PUZC VERIFY") && manual.contains("scrambles"));
-    assert!(printed(&["explain", "e0201"]).contains("```puz"));
+    assert!(printed(&["explain", "e0201"]).contains("E0201"));
     assert!(printed(&["explain", JUGS, "--ir"]).contains("pour(0, 1) costs 1"));
 }

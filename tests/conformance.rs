@@ -23,7 +23,7 @@ fn every_bad_file_is_refused_at_its_line() {
     for path in files_in("tests/conformance/bad", "puz") {
         let text = std::fs::read_to_string(common::root().join(&path)).unwrap();
         let line: u64 = text.strip_prefix("# error line ").unwrap().split(':').next().unwrap().parse().unwrap();
-        let run = puzc(["check", "--format", "json"]).args([&path]).run();
+        let run = puzc(["solve", "--format", "json"]).args([&path]).run();
         let result = run.json();
         let first = result["diagnostics"].as_array().unwrap().iter().find(|found| found["severity"] == "error");
         if run.status != 2 || first.is_none_or(|error| error["line"] != line) {

@@ -149,7 +149,7 @@ impl Puzzle {
                 ("has a secret", origins.secret, "only `belief` handles this")
             }
             (Class::Path, Class::Cover) => {
-                ("does more than take and agree", origins.not_cover, "this makes the order of moves matter")
+                ("does more than take and agree", origins.not_cover, "this can make the order of moves matter")
             }
             _ => return Ok(()),
         };

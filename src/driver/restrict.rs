@@ -79,7 +79,7 @@ fn unknown(rules: &Rules, item: &str, span: Span) -> Diagnostic {
     let declared = rules.declarations.iter().map(|declaration| declaration.name.as_str());
     let similar = did_you_mean(item, declared.chain(rules.moves.iter().map(|action| action.name.as_str())));
     let help =
-        similar.map_or("`puzc explain FILE` lists the moves".into(), |name| format!("a similar move is `{name}`"));
+        similar.map_or("`puzc explain FILE` lists the moves".into(), |name| format!("a similar name is `{name}`"));
     Diagnostic::new(Code::UnknownMove, format!("unknown move `{item}`"))
         .label(span, "not a move of this puzzle")
         .help(help)
