@@ -29,6 +29,7 @@ mod lower;
 mod lsp;
 mod meaning;
 mod output;
+mod picture;
 mod reference;
 mod search;
 mod solution;

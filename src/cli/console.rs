@@ -11,6 +11,7 @@ use super::{Format, Status, usage};
 use crate::diagnostic::{Diagnostic, Failure, Sources, harmless, render};
 use crate::limits::Stop;
 use crate::output::{self, json};
+use crate::picture::Styled;
 
 pub struct Console {
     pub format: Format,
@@ -41,8 +42,8 @@ impl Console {
     }
 
     /// Prints one result in the form that was asked for.
-    pub fn result(&self, text: impl FnOnce() -> String, object: impl FnOnce() -> Value) {
-        if self.format == Format::Json { self.print_object(object()) } else { self.print_text(&text()) }
+    pub fn result<T: Into<Styled>>(&self, text: impl FnOnce() -> T, object: impl FnOnce() -> Value) {
+        if self.format == Format::Json { self.print_object(object()) } else { self.print_styled(&text().into()) }
     }
 
     /// Prints words that the JSON form does without.
@@ -55,6 +56,11 @@ impl Console {
     /// Prints text that may hold words from a file.
     pub fn print_text(&self, text: &str) {
         self.print(&harmless(text));
+    }
+
+    /// In colour, if standard output has it.
+    pub fn print_styled(&self, text: &Styled) {
+        self.print(&text.render(has_colour(&std::io::stdout())));
     }
 
     /// Adds the diagnostics so far, and the time and memory spent.

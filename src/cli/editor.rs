@@ -38,7 +38,8 @@ pub fn format(arguments: &Fmt, console: &Console, limits: &Limits) -> Result<Sta
     }
     object["changed"] = json!(changed);
     let unformatted = if arguments.check { &changed[..] } else { &[] };
-    console.result(|| unformatted.iter().map(|file| format!("{file} is not formatted\n")).collect(), || object);
+    console
+        .result(|| unformatted.iter().map(|file| format!("{file} is not formatted\n")).collect::<String>(), || object);
     Ok(if unformatted.is_empty() { status } else { status.max(Status::Negative) })
 }
 

@@ -56,7 +56,7 @@ pub fn count(
         checkpoint,
         steps: searcher.keeps_steps,
     };
-    series.print(puzzle, None, || report.text(), || report.json());
+    series.print(puzzle, None, || report.text(&searcher.artist(puzzle)), || report.json());
     let is_finished = record.is_some_and(|record| record.is_finished());
     Ok(if options.shard.is_some() && is_finished { Status::Success } else { solve::status(&outcome, is_finished) })
 }

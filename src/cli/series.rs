@@ -11,6 +11,7 @@ use crate::driver::{self, Cases, Puzzle, Searcher, Setup};
 use crate::limits::{Limits, Stop};
 use crate::output::sweep::{Entry, Sweep};
 use crate::output::{self, heading};
+use crate::picture::Styled;
 
 pub struct Series<'a> {
     pub console: &'a Console,
@@ -57,21 +58,21 @@ impl Series<'_> {
     }
 
     /// Prints one case: as an entry of the table if there is one of each, and otherwise in full under its heading.
-    pub fn print(
+    pub fn print<T: Into<Styled>>(
         &mut self,
         puzzle: &Puzzle,
         entry: Option<Entry>,
-        text: impl FnOnce() -> String,
+        text: impl FnOnce() -> T,
         object: impl FnOnce() -> Value,
     ) {
         if self.console.format == Format::Json {
             return self.console.print_object(object());
         }
         let has_begun = std::mem::replace(&mut self.has_begun, true);
-        self.console.print_text(&match (&mut self.table, entry) {
-            (Some(table), Some(entry)) if has_begun => table.add(&puzzle.position, entry),
-            (Some(table), Some(entry)) => format!("{}\n{}", puzzle.title(), table.add(&puzzle.position, entry)),
-            _ => format!("{}{}{}", if has_begun { "\n" } else { "" }, heading(puzzle), text()),
+        self.console.print_styled(&match (&mut self.table, entry) {
+            (Some(table), Some(entry)) if has_begun => table.add(&puzzle.position, entry).into(),
+            (Some(table), Some(entry)) => format!("{}\n{}", puzzle.title(), table.add(&puzzle.position, entry)).into(),
+            _ => Styled::from(format!("{}{}", if has_begun { "\n" } else { "" }, heading(puzzle))) + text(),
         });
     }
 }

@@ -9,6 +9,7 @@ use crate::driver::{Outcome, Puzzle, Searcher, Setup};
 use crate::limits::Limits;
 use crate::output::sweep::Entry;
 use crate::output::{self, counted, heading};
+use crate::picture::Styled;
 use crate::search::Verdict;
 
 pub fn run(arguments: &Solve, console: &Console, limits: &Limits) -> Result<Status, Failure> {
@@ -46,37 +47,40 @@ fn solve(
     if series.is_single() {
         series.console.report(outcome.warnings.iter().cloned());
     }
+    let artist = searcher.artist(puzzle);
     series.print(
         puzzle,
         (!arguments.steps).then(|| Entry::of_outcome(&outcome, arguments.count)),
-        || output::solve::text(puzzle, &outcome, arguments.steps),
+        || output::solve::text(puzzle, &artist, &outcome, arguments.steps),
         || output::solve::json(puzzle, &outcome, arguments.steps),
     );
+    series.console.report(artist.warnings());
     let has_all = if arguments.count { outcome.counts.is_some() } else { !arguments.optimal || outcome.is_optimal() };
     Ok(status(&outcome, has_all))
 }
 
 fn list(arguments: &Solve, puzzle: &Puzzle, searcher: &mut Searcher<'_>, console: &Console) -> Result<Status, Failure> {
-    let mut listed = 0u64;
+    let (mut listed, artist) = (0u64, searcher.artist(puzzle));
     let json = |outcome: &Outcome| output::solve::json(puzzle, outcome, arguments.steps);
     let rest = searcher.list(puzzle, arguments.distinct, &mut |outcome| {
         let Verdict::Solved { solution, cost } = &outcome.answer.verdict else { return };
         listed += 1;
         let text = || {
             let heading = if listed == 1 { heading(puzzle) } else { String::new() };
-            let body = output::solve::solution_text(puzzle, solution, arguments.steps);
-            format!("{heading}\nSolution {listed}, at a cost of {cost}\n{body}")
+            let body = output::solve::solution_text(puzzle, &artist, solution, arguments.steps);
+            Styled::from(format!("{heading}\nSolution {listed}, at a cost of {cost}\n")) + body
         };
         console.result(text, || json(&outcome));
     })?;
+    console.report(artist.warnings());
     let total = counted(listed, if arguments.distinct { "distinct solution" } else { "solution" });
     let Some(outcome) = rest else {
         console.text_only(&format!("\n{total} in all.\n"));
         return Ok(Status::Success);
     };
     let text = || match outcome.answer.stopped.filter(|_| listed > 0) {
-        Some(stop) => format!("\n{} after {total}; there may be more.\n", output::stopped(stop)),
-        None => heading(puzzle) + &output::solve::text(puzzle, &outcome, false),
+        Some(stop) => format!("\n{} after {total}; there may be more.\n", output::stopped(stop)).into(),
+        None => Styled::from(heading(puzzle)) + output::solve::text(puzzle, &artist, &outcome, false),
     };
     console.result(text, || json(&outcome));
     Ok(status(&outcome, false))

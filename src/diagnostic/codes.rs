@@ -85,6 +85,7 @@ codes! {
     NeverObserved = "W0006",
     StartIsGoal = "W0007",
     UnprovedSymmetry = "W0008",
+    BrokenShow = "W0009",
 }
 
 impl Code {

@@ -13,6 +13,7 @@ use crate::analysis::warnings::start_is_goal;
 use crate::diagnostic::{Code, Diagnostic, Failure, Source};
 use crate::limits::Limits;
 use crate::meaning::{Project, Setting, Settings};
+use crate::picture::Artist;
 use crate::syntax::parse_statements;
 
 pub struct Cases<'a> {
@@ -41,7 +42,10 @@ struct Scrambles {
 pub fn check(project: Arc<Project>, setup: &Setup, limits: &Limits) -> Result<Vec<Diagnostic>, Failure> {
     let (mut cases, mut warnings) = (Cases::new(project, setup, limits)?, Vec::new());
     while let Some(puzzle) = cases.next()? {
-        for warning in puzzle.warnings.into_iter().chain(start_is_goal(&puzzle.rules, &puzzle.starts)) {
+        let artist = Artist::new(&puzzle.program, limits);
+        artist.draw(puzzle.start(), &[]);
+        let late = start_is_goal(&puzzle.rules, &puzzle.starts).into_iter().chain(artist.warnings());
+        for warning in puzzle.warnings.into_iter().chain(late) {
             if !warnings.contains(&warning) {
                 warnings.push(warning);
             }

@@ -7,6 +7,7 @@ use crate::analysis::warnings;
 use crate::diagnostic::{Code, Diagnostic, Failure};
 use crate::ir::{Class, MoveId, State, Turn};
 use crate::limits::{Limits, Stop};
+use crate::picture::Artist;
 use crate::reference::verify::{Judgement, Knowledge, Verifier};
 use crate::search::{Answer, Count, Counts, Effort, Halt, Problem, Verdict, belief, cover, path};
 use crate::solution::{Plan, Strategy, moves_text, strategy_text};
@@ -68,6 +69,11 @@ impl<'a> Searcher<'a> {
     pub fn new(puzzle: &'a Puzzle, limits: &'a Limits) -> Self {
         let problem = Problem { rules: &puzzle.rules, symmetries: &puzzle.symmetries, limits };
         Self { problem, path: path::Solver::new(problem), keeps_steps: false }
+    }
+
+    /// Draws what was found, even if a limit has struck since.
+    pub fn artist<'p>(&self, puzzle: &'p Puzzle) -> Artist<'p> {
+        Artist::new(&puzzle.program, &self.problem.limits.with_grace(super::GRACE))
     }
 
     pub fn solve(&mut self, puzzle: &Puzzle, effort: Effort) -> Result<Outcome, Failure> {

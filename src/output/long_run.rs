@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{counted, grouped, solve};
 use crate::driver::long_run::{Merged, Record};
 use crate::driver::{Outcome, Puzzle};
+use crate::picture::{Artist, Styled};
 
 pub struct Report<'a> {
     pub puzzle: &'a Puzzle,
@@ -19,21 +20,24 @@ pub struct Report<'a> {
 }
 
 impl Report<'_> {
-    pub fn text(&self) -> String {
-        let usual = || solve::text(self.puzzle, self.outcome, self.steps);
+    pub fn text(&self, artist: &Artist) -> Styled {
+        let usual = || solve::text(self.puzzle, artist, self.outcome, self.steps);
         match (self.record, self.checkpoint) {
             (Some(record @ Record { subject, shard, tally }), _) if self.is_shard && record.is_finished() => format!(
                 "Shard {shard} is finished. Its part of the count is {}.\n\
                  For the whole count, give `puzc merge` what each shard prints with `--format json`.\n",
                 counts(&tally.solutions, subject.has_distinct.then_some(&tally.classes))
-            ),
-            (Some(record @ Record { tally, .. }), Some(path)) if !record.is_finished() => format!(
-                "{}{} of {} are done, and saved in `{}`. The same command goes on from there.\n",
-                usual(),
-                grouped(tally.done),
-                counted(tally.tasks, "task"),
-                path.display()
-            ),
+            )
+            .into(),
+            (Some(record @ Record { tally, .. }), Some(path)) if !record.is_finished() => {
+                usual()
+                    + format!(
+                        "{} of {} are done, and saved in `{}`. The same command goes on from there.\n",
+                        grouped(tally.done),
+                        counted(tally.tasks, "task"),
+                        path.display()
+                    )
+            }
             _ => usual(),
         }
     }

@@ -2,41 +2,42 @@
 
 use serde_json::{Value, json};
 
-use super::{counted, grouped, state, stopped};
+use super::{counted, grouped, stopped};
 use crate::driver::{Outcome, Puzzle, Solution};
 use crate::ir::Class;
+use crate::picture::{Artist, Styled};
 use crate::reference::verify::Knowledge;
 use crate::search::{Count, Counts, Verdict};
 use crate::solution::{FORMAT_VERSION, strategy_json};
 
 /// All but the heading.
-pub fn text(puzzle: &Puzzle, outcome: &Outcome, steps: bool) -> String {
+pub fn text(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, steps: bool) -> Styled {
     let mut text = outcome.counts.as_ref().map(|counts| counts_line(puzzle, counts)).unwrap_or_default();
     text += &summary(puzzle, outcome);
-    if let Verdict::Solved { solution, .. } = &outcome.answer.verdict {
-        text += &solution_text(puzzle, solution, steps);
+    match &outcome.answer.verdict {
+        Verdict::Solved { solution, .. } => Styled::from(text) + solution_text(puzzle, artist, solution, steps),
+        _ => text.into(),
     }
-    text
 }
 
 /// The solution between blank lines, with the states that go with it.
-pub fn solution_text(puzzle: &Puzzle, solution: &Solution, steps: bool) -> String {
-    let mut text = String::new();
+pub fn solution_text(puzzle: &Puzzle, artist: &Artist, solution: &Solution, steps: bool) -> Styled {
+    let (mut text, moves) = (Styled::default(), solution.moves.as_deref().unwrap_or_default());
+    let drawn = |title: String, state, moves| Styled::from(format!("\n{title}:\n")) + artist.draw(state, moves).text();
     let is_cover = puzzle.rules.class == Class::Cover;
     if let Some(start) = solution.states.first().filter(|_| steps || !is_cover) {
-        text += &format!("\nStart:\n{}", state(puzzle, start));
+        text += drawn("Start".into(), start, &[]);
     }
-    text += &format!("\n{}", solution.text);
+    text += format!("\n{}", solution.text);
     if steps {
-        let moves = solution.moves.iter().flatten();
-        for (number, (action, after)) in (1..).zip(moves.zip(solution.states.iter().skip(1))) {
-            text += &format!("\nAfter move {number}, {action}:\n{}", state(puzzle, after));
+        for (number, (action, after)) in (1..).zip(moves.iter().zip(solution.states.iter().skip(1))) {
+            text += drawn(format!("After move {number}, {action}"), after, &moves[..number]);
         }
         for (number, knowledge) in (1..).zip(&solution.knowledge) {
-            text += &knowledge_text(puzzle, number, knowledge);
+            text += knowledge_text(puzzle, number, knowledge);
         }
     } else if let [_, .., last] = &solution.states[..] {
-        text += &format!("\nEnd:\n{}", state(puzzle, last));
+        text += drawn("End".into(), last, moves);
     }
     text
 }

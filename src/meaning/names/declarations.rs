@@ -18,7 +18,7 @@ use crate::meaning::Value;
 use crate::meaning::board::VARIABLES;
 use crate::syntax::ast::{self, DeclarationKind as Ast};
 
-const SHOW_OPTIONS: &[&str] = &["at", "colours", "labels"];
+const SHOW_OPTIONS: &[&str] = &["at", "colours", "labels", "caption", "frames", "grid", "joined", "numbered", "round"];
 
 pub(super) fn resolve(project: &mut Project, files: &[File]) {
     let mut findings = Findings::default();
@@ -230,7 +230,7 @@ impl Own {
                 });
             }
             Ast::Show { value, options } => {
-                let options = resolver.options("`show`", options, SHOW_OPTIONS, &[]);
+                let options = resolver.options("`show`", options, SHOW_OPTIONS, &["joined", "numbered", "round"]);
                 self.shows.push(Show { span, value: resolver.expr(value), options });
             }
             Ast::Expect { slow, condition, with, from } if is_root => {

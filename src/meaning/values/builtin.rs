@@ -93,5 +93,5 @@ pub const WORDS: &[(&str, &[&str])] = &[
     ("grid", &["square", "cubic", "hex", "triangle"]),
     ("turn", &["fixed", "rotate", "reflect"]),
     ("copies", &["any"]),
-    ("at", &["ring"]),
+    ("at", &["ring", "oval"]),
 ];

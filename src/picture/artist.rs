@@ -1,0 +1,71 @@
+//! Draws the states of one puzzle. It never fails: a `show` that faults gives a warning, and the plain drawing.
+
+use std::cell::RefCell;
+
+use super::{Picture, packing, show};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits::Limits;
+use crate::meaning::{Budget, Evaluator, Locals, Origin, Program};
+use crate::reference::Notation;
+
+pub struct Artist<'p> {
+    program: &'p Program,
+    budget: Budget,
+    notation: RefCell<Option<Notation<'p>>>,
+    /// The first fault of a `show`, after which none is tried again.
+    warning: RefCell<Option<Vec<Diagnostic>>>,
+}
+
+impl<'p> Artist<'p> {
+    pub fn new(program: &'p Program, limits: &Limits) -> Self {
+        Self { program, budget: Budget::new(limits), notation: RefCell::default(), warning: RefCell::default() }
+    }
+
+    /// `moves` led to the state. They say which piece lies where, which a board's state does not.
+    pub fn draw(&self, state: &[u16], moves: &[String]) -> Picture {
+        let Program { board, world, .. } = self.program;
+        let mut panels = Vec::from_iter(board.iter().map(|board| packing::panel(board, state, &self.laid(moves))));
+        panels.extend(self.shown(state).unwrap_or_default());
+        if panels.is_empty() {
+            let variables = world.layout.variables.iter();
+            panels.extend(variables.map(|variable| show::plain(&variable.name, &variable.value, &world.layout, state)));
+        }
+        Picture { panels }
+    }
+
+    /// What went wrong in a `show` so far.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.warning.borrow().clone().unwrap_or_default()
+    }
+
+    /// The placements that these moves are.
+    pub fn laid(&self, moves: &[String]) -> Vec<usize> {
+        let mut notation = self.notation.borrow_mut();
+        let notation = notation.get_or_insert_with(|| Notation::new(self.program));
+        let placement = |text: &String| match notation.call(text, None).ok()?.action.origin {
+            Origin::Placement(placement) => Some(placement),
+            Origin::Move(_) => None,
+        };
+        moves.iter().filter_map(placement).collect()
+    }
+
+    fn shown(&self, state: &[u16]) -> Option<Vec<super::Panel>> {
+        if self.warning.borrow().is_some() {
+            return None;
+        }
+        let panel = |show: &crate::meaning::tree::Show| {
+            let (mut budget, mut locals) = (self.budget.clone(), Locals::default());
+            let mut evaluator = Evaluator::new(self.program, &mut budget, &mut locals, Some(state));
+            show::shown(&mut evaluator, show, state).map_err(|fault| fault.into_diagnostic(show.span))
+        };
+        let panels = self.program.project.shows.iter().map(panel).collect::<Result<Vec<_>, _>>();
+        let warning = |fault: Diagnostic| {
+            Diagnostic { code: Code::BrokenShow, message: format!("this cannot be shown: {}", fault.message), ..fault }
+                .note("every variable is drawn plainly instead")
+        };
+        let remember = |fault: Result<Option<Diagnostic>, _>| {
+            self.warning.replace(Some(fault.ok().flatten().map(warning).into_iter().collect()))
+        };
+        panels.map_err(remember).ok()
+    }
+}

@@ -1,0 +1,88 @@
+//! A board with pieces on it.
+
+use itertools::Itertools;
+
+use super::show::{printable, settled};
+use super::{Arrangement, Colour, Item, Panel};
+use crate::meaning::board::{Board, Grid, OPTIONAL, PLAIN};
+use crate::meaning::values::picture::{Cell, cell_value};
+
+const LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+const BARE: Colour = Colour([0xe6, 0xe0, 0xd4]);
+
+/// `laid` indexes the board's placements. A cell that is filled but under none of them was so from the start.
+pub(super) fn panel(board: &Board, state: &[u16], laid: &[usize]) -> Panel {
+    let mut panel = bare(board, &board.shape.cells);
+    for (at, item) in panel.items.iter_mut().enumerate() {
+        item.place = Some(at as u32);
+        if state[at] == 1 {
+            (item.label, item.colour) = ("#".into(), None);
+        }
+    }
+    let (has_names, marks) = (has_names(board), marks(board));
+    for (number, &placement) in laid.iter().enumerate() {
+        let placement = &board.placements[placement];
+        let is_alone = board.pieces[placement.piece].copies.as_ref().is_some_and(|copies| copies.last() <= Some(&1));
+        let colour = Colour::numbered(if is_alone { placement.piece } else { board.pieces.len() + number });
+        let label = match has_names {
+            true => printable(&board.pieces[placement.piece].name),
+            false => free_letter(&panel, &placement.cells, number).into(),
+        };
+        for &(cell, mark) in &placement.cells {
+            let item = &mut panel.items[cell as usize];
+            (item.label, item.colour, item.piece) = (label.clone(), Some(shaded(colour, mark, &marks)), Some(number));
+        }
+    }
+    panel
+}
+
+fn bare(board: &Board, cells: &[(Cell, char)]) -> Panel {
+    let marks = marks(board);
+    let item = |&(cell, mark): &(Cell, char)| Item {
+        cell,
+        key: cell_value(cell, board.shape.is_solid),
+        place: None,
+        label: if mark == PLAIN || mark == OPTIONAL { "·".into() } else { printable(&mark.to_string()) },
+        note: String::new(),
+        colour: marks.contains(&mark).then(|| shaded(BARE, mark, &marks)),
+        piece: None,
+    };
+    let arrangement = match board.grid {
+        Grid::Square | Grid::Cubic => Arrangement::Squares,
+        Grid::Hex => Arrangement::Hexagons,
+        Grid::Triangle => Arrangement::Triangles,
+    };
+    settled(Panel { arrangement, items: cells.iter().map(item).collect(), block: Some(board.step), ..Panel::default() })
+}
+
+/// Whether the pieces' own names are short, and tell them all apart.
+fn has_names(board: &Board) -> bool {
+    board.pieces.iter().all(|piece| {
+        piece.name.chars().count() <= 2 && piece.copies.as_ref().is_some_and(|copies| copies.last() <= Some(&1))
+    })
+}
+
+/// The next letter that no piece nearby has.
+fn free_letter(panel: &Panel, cells: &[(u32, char)], number: usize) -> char {
+    let is_near = |item: &&Item| {
+        let apart = |cell: u32, axis: usize| item.cell[axis].abs_diff(panel.items[cell as usize].cell[axis]);
+        cells.iter().any(|&(cell, _)| apart(cell, 0) <= 1 && apart(cell, 1) <= 1 && apart(cell, 2) <= 2)
+    };
+    let all = if number < LETTERS.len() { &[][..] } else { &panel.items };
+    let taken: String = all.iter().filter(is_near).map(|item| item.label.as_str()).collect();
+    let mut letters = LETTERS.chars().cycle().skip(number).take(LETTERS.len());
+    letters.find(|&letter| !taken.contains(letter)).unwrap_or('*')
+}
+
+/// The letters that stand for colours, from dark to light.
+fn marks(board: &Board) -> Vec<char> {
+    let shapes = board.pieces.iter().map(|piece| &piece.shape).chain([&board.shape]);
+    let marks = shapes.flat_map(|shape| &shape.cells).map(|&(_, mark)| mark);
+    marks.filter(|mark| ![PLAIN, OPTIONAL].contains(mark)).unique().sorted().collect()
+}
+
+fn shaded(colour: Colour, mark: char, marks: &[char]) -> Colour {
+    let Ok(rank) = marks.binary_search(&mark) else { return colour };
+    let (dark, light) = (colour.mixed(Colour::BLACK, 0.42), colour.mixed(Colour::WHITE, 0.45));
+    dark.mixed(light, rank as f64 / (marks.len() - 1).max(1) as f64)
+}
