@@ -15,6 +15,11 @@ fn the_expectations_of_the_gallery_hold() {
 }
 
 #[test]
+fn the_standard_library_compiles() {
+    puzc(["test", "puzzles/std"]).run().exits(0);
+}
+
+#[test]
 fn examples_lists_and_prints_every_puzzle() {
     let folder = tempfile::tempdir().unwrap();
     let list = puzc(["examples"]).in_folder(&folder).run().exits(0).stdout;

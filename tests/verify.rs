@@ -229,17 +229,36 @@ fn mistakes_in_a_solution_are_pointed_at() {
     insta::assert_snapshot!(report);
 }
 
+/// `PUZC_FUZZ_ROUNDS` makes it run for longer.
 #[test]
 fn damaged_solutions_never_crash_it() {
+    let rounds = std::env::var("PUZC_FUZZ_ROUNDS").map_or(1000, |rounds| rounds.parse().unwrap());
+    let source = std::fs::read_to_string(root().join(GLASSES)).unwrap();
+    let samples =
+        [fixture("glasses-1.txt"), fixture("glasses-1.json"), "Moves:\nreach([0, 1])[[0]], reach([0, 2])[[]]".into()];
+    let words = "( ) [ ] { } \" \"\"\" \\ : ; , # ' . 0 9 99999999999999999999 é \u{a0} start see or else nothing asked choose go done";
+    let words: Vec<&str> = words.split(' ').chain([" ", "\n", "\r", "\t", ""]).collect();
     let mut random = fastrand::Rng::with_seed(1);
-    for name in ["glasses-1.txt", "glasses-1.json"] {
-        for _ in 0..40 {
-            let mut letters: Vec<char> = fixture(name).chars().collect();
+    let mut verdicts = [0; 3];
+    for _ in 0..rounds / 100 {
+        // A puzzle keeps every text that it has been given.
+        let puzzle = puzc::compile(&source, &[]).unwrap();
+        for _ in 0..100 {
+            let mut letters: Vec<char> = random.choice(&samples).unwrap().chars().collect();
             for _ in 0..random.usize(1..4) {
-                let at = random.usize(..letters.len());
-                letters[at] = random.choice("()[]{}\":;,#'. \n09é".chars().collect::<Vec<_>>()).unwrap();
+                let at = random.usize(..=letters.len());
+                let end = letters.len().min(at + random.choice([0, 1, 1, 5, 40]).unwrap());
+                letters.splice(at..end, random.choice(&words).unwrap().chars());
             }
-            assert!(verify(GLASSES, &String::from_iter(letters)).status <= 2);
+            verdicts[match puzzle.verify(&String::from_iter(letters)) {
+                Ok(puzc::Verdict::Valid(cost)) => {
+                    assert!(cost >= 5, "no strategy beats five moves");
+                    0
+                }
+                Ok(puzc::Verdict::Invalid(_)) => 1,
+                Err(_) => 2,
+            }] += 1;
         }
     }
+    assert!(!verdicts.contains(&0), "{verdicts:?}");
 }

@@ -1,22 +1,22 @@
-//! The warnings about puzzles that are well formed but surprising. Each has a twin that must stay quiet.
+//! When the warnings are given: each case has a twin that must stay quiet. `diagnostics.rs` has their wording.
 
 mod common;
 
 use common::{files_in, puzc, puzc_on};
 
-/// The source and its message. `mend` is an edit after which there is nothing to say.
+/// `mend` is an edit after which there is nothing to say.
 #[track_caller]
-fn warning(subcommand: &str, source: &str, mend: (&str, &str)) -> String {
+fn assert_warns(code: &str, subcommand: &str, source: &str, mend: (&str, &str)) {
     assert_eq!(puzc_on(subcommand, &source.replace(mend.0, mend.1)).run().stderr, "");
     let run = puzc_on(subcommand, source).run().exits(if subcommand == "check" { 0 } else { 1 });
-    format!("{source}\n\n{}", run.stderr)
+    assert!(run.stderr.starts_with(&format!("warning[{code}]")), "{}", run.stderr);
 }
 
 #[test]
 fn a_require_on_a_secret() {
     let source =
         "state key: bool = secret\nmove look { }\nmove open { require key; win }\nmove force with cost = 9 { win }";
-    insta::assert_snapshot!(warning("check", source, ("look { }", "look { observe key }")));
+    assert_warns("W0002", "check", source, ("look { }", "look { observe key }"));
 }
 
 #[test]
@@ -28,39 +28,39 @@ fn a_secret_that_the_bell_gives_away_is_known() {
 #[test]
 fn one_require_among_takes() {
     let source = "state used[0..<4]: bool = false\nmove lay(i in 0..<3) { require not used[i]; take(used[[i, i + 1]]) }\ngoal all(used)";
-    insta::assert_snapshot!(warning("check", source, ("require not used[i];", "")));
+    assert_warns("W0003", "check", source, ("require not used[i];", ""));
 }
 
 #[test]
 fn one_assignment_among_takes() {
     let source =
         "state used[0..<4]: bool = false\nmove lay(i in 0..<3) { take(used[i]); used[i + 1] = true }\ngoal all(used)";
-    insta::assert_snapshot!(warning("check", source, ("used[i + 1] = true", "take(used[i + 1])")));
+    assert_warns("W0003", "check", source, ("used[i + 1] = true", "take(used[i + 1])"));
 }
 
 #[test]
 fn a_goal_that_is_tested_only_at_the_leaves() {
     let source =
         "state used[0..<4]: bool = false\nmove lay(i in 0..<3) { take(used[[i, i + 1]]) }\ngoal count(used) == 2";
-    insta::assert_snapshot!(warning("check", source, ("count(used) == 2", "all(used)")));
+    assert_warns("W0004", "check", source, ("count(used) == 2", "all(used)"));
 }
 
 #[test]
 fn a_move_that_doubles_the_count() {
     let source = "state a: bool = false\nstate b: bool = false\nmove work { take(a) }\nmove wave { take(b) }\ngoal a";
-    insta::assert_snapshot!(warning("check", source, ("goal a", "goal a and b")));
+    assert_warns("W0005", "check", source, ("goal a", "goal a and b"));
 }
 
 #[test]
 fn a_secret_that_is_never_observed() {
     let source = "state ball: 0..<3 = secret\nstate last: 0..<3 = 0\nmove lift(cup in 0..<3) { last = cup; observe last }\ngoal known ball";
-    insta::assert_snapshot!(warning("solve", source, ("observe last", "observe ball == 0")));
+    assert_warns("W0006", "solve", source, ("observe last", "observe ball == 0"));
 }
 
 #[test]
 fn a_start_that_is_already_a_goal() {
     let source = "state x: 0..<3 = 0\nmove turn { x = (x + 1) % 3 }\ngoal x == 0";
-    insta::assert_snapshot!(warning("check", source, ("goal", "start { do turn }\ngoal")));
+    assert_warns("W0007", "check", source, ("goal", "start { do turn }\ngoal"));
 }
 
 #[test]

@@ -47,7 +47,7 @@ pub fn run(
     });
     console.text_only(&series.table.as_mut().map(Sweep::finish).unwrap_or_default());
     if let (Ok(ControlFlow::Break(())), Err(stop)) = (&ended, limits.check()) {
-        console.text_only(&format!("\n{} before the last case.\n", output::stopped(stop)));
+        console.text_only(&format!("\n{}, so the results end here.\n", output::stopped(stop)));
     }
     ended.map(|_| worst)
 }

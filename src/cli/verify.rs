@@ -20,5 +20,5 @@ pub fn run(arguments: &Verify, console: &Console, limits: &Limits) -> Result<Sta
     let puzzle = Cases::new(project, &arguments.puzzle.setup(), limits)?.only()?;
     let judgement = puzzle.verify(&solution, limits)?;
     console.result(|| output::verify::text(&puzzle, &judgement), || output::verify::json(&puzzle, &judgement));
-    Ok(if matches!(judgement, Judgement::Valid { .. }) { Status::Success } else { Status::Negative })
+    console.exit(if matches!(judgement, Judgement::Valid { .. }) { Status::Success } else { Status::Negative })
 }

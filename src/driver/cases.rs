@@ -168,6 +168,13 @@ impl<'a> Cases<'a> {
                 self.refusal.get_or_insert(errors);
                 return Ok(());
             }
+            Err(Failure::Invalid(errors)) if !self.axes.is_empty() => {
+                let name = |axis: &Axis| &self.project.globals[axis.param].name.text;
+                let mut values =
+                    self.axes.iter().zip(position).map(|(axis, at)| format!("{} = {}", name(axis), axis.values[at]));
+                let note = format!("in the sweep, at `{}`", values.join(", "));
+                return Err(errors.into_iter().map(|error| error.note(&note)).collect::<Vec<_>>().into());
+            }
             compiled => Puzzle { position, ..compiled? },
         };
         self.has_case = true;

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::puzzle::Options;
 use super::{Outcome, Puzzle, Searcher, usage};
-use crate::diagnostic::{Diagnostic, Failure, Span};
+use crate::diagnostic::{Code, Diagnostic, Failure, Span};
 use crate::ir::Class;
 use crate::limits::{Limits, Stop};
 use crate::meaning::tree::Expectation;
@@ -45,7 +45,14 @@ pub fn check_expectations(
     options: TestOptions,
     limits: &Limits,
 ) -> Result<Vec<Checked>, Failure> {
-    Puzzle::compile(&project, &Settings::new(&project), &Options::default(), limits)?;
+    match Puzzle::compile(&project, &Settings::new(&project), &Options::default(), limits) {
+        // A file that is only meant to be used needs no goal.
+        Err(Failure::Invalid(errors))
+            if project.expectations.is_empty()
+                && !project.root.text.trim().is_empty()
+                && errors.iter().all(|error| error.code == Code::NoGoal) => {}
+        compiled => drop(compiled?),
+    }
     let check = |expectation: &Expectation| match check(&project, expectation, options, limits) {
         Ok(finding) => finding,
         Err(Failure::Invalid(diagnostics)) => Finding::Broken(diagnostics),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::clues::clues;
 use super::restrict::restrict;
-use super::usage;
+use super::{GRACE, usage};
 use crate::analysis::symmetry::{self, Symmetries};
 use crate::analysis::warnings;
 use crate::diagnostic::{Code, Diagnostic, Failure, Source};
@@ -12,7 +12,7 @@ use crate::ir::{Class, Rules, Start};
 use crate::limits::Limits;
 use crate::lower::{self, Compiled};
 use crate::meaning::tree::Block;
-use crate::meaning::{Program, Project, Settings};
+use crate::meaning::{Budget, Program, Project, Settings};
 use crate::reference::Beginning;
 use crate::reference::verify::{Judgement, Kind, Verifier};
 use crate::search::{Halt, Problem, path};
@@ -48,7 +48,7 @@ impl Puzzle {
         options: &Options,
         limits: &Limits,
     ) -> Result<Self, Failure> {
-        let Compiled { program, mut rules, starts, mut warnings } =
+        let Compiled { mut program, mut rules, starts, mut warnings } =
             lower::compile(project, settings, options.state.as_ref(), limits)?;
         let check = if options.no_symmetry { symmetry::check_needed } else { symmetry::check };
         let (mut symmetries, unproved) = match check(&rules, &starts, limits) {
@@ -64,6 +64,8 @@ impl Puzzle {
         if let Some(list) = &options.moves {
             (rules, symmetries) = restrict(&rules, &symmetries, list)?;
         }
+        // A solution that is in hand when time runs out must still be read back and drawn.
+        program.budget = Budget::new(&limits.with_grace(GRACE));
         let puzzle = Self {
             params: program.params().map(|(name, value)| (name.to_owned(), value.to_string())).collect(),
             program: Arc::new(program),

@@ -16,6 +16,7 @@ use itertools::Itertools;
 
 use crate::driver::Puzzle;
 use crate::limits::Stop;
+pub use crate::meaning::grouped;
 
 pub fn stopped(stop: Stop) -> &'static str {
     match stop {
@@ -38,12 +39,6 @@ pub fn heading(puzzle: &Puzzle) -> String {
 /// A state for a person, on indented lines.
 pub fn state(puzzle: &Puzzle, state: &[u16]) -> String {
     format!("  {}\n", puzzle.state_text(state))
-}
-
-/// A whole number with commas between its thousands.
-pub fn grouped(number: impl Display) -> String {
-    let digits = number.to_string();
-    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 /// `1 move`, `2 moves`.

@@ -21,7 +21,8 @@ pub struct Sweep {
 /// What the table says of one case. The first figure is the one that a grid shows.
 pub struct Entry {
     figures: Vec<(&'static str, String)>,
-    remark: String,
+    /// The moves, in a table that shows them.
+    moves: Option<String>,
     legend: Option<&'static str>,
 }
 
@@ -47,13 +48,13 @@ impl Entry {
             let distinct = counts.and_then(|counts| counts.distinct.as_ref());
             let figures =
                 vec![("solutions", figure(counts.map(|counts| &counts.solutions))), ("distinct", figure(distinct))];
-            return Self { figures, remark: String::new(), legend: distinct.is_none().then_some(UNKNOWN) };
+            return Self { figures, moves: None, legend: distinct.is_none().then_some(UNKNOWN) };
         }
         let moves = match &outcome.answer.verdict {
             Verdict::Solved { solution, .. } if solution.strategy.is_none() => solution.moves.as_deref(),
             _ => None,
         };
-        Self { figures: vec![("cost", cost)], remark: moves.unwrap_or_default().join(" "), legend }
+        Self { figures: vec![("cost", cost)], moves: moves.map(|moves| moves.join(" ")), legend }
     }
 
     pub fn of_exploration(explored: &Explored) -> Self {
@@ -67,7 +68,7 @@ impl Entry {
         };
         let mark = |(name, figure)| (name, if is_complete { figure } else { format!(">={figure}") });
         let legend = (!is_complete).then_some(">=  not explored to the end");
-        Self { figures: figures.into_iter().map(mark).collect(), remark: String::new(), legend }
+        Self { figures: figures.into_iter().map(mark).collect(), moves: None, legend }
     }
 }
 
@@ -84,7 +85,7 @@ impl Sweep {
         let mut cells: Vec<String> = values.collect();
         let mut figures = entry.figures.into_iter().map(|(_, figure)| figure);
         let &[_, column] = position else {
-            cells.extend(figures.chain([entry.remark]));
+            cells.extend(figures.chain(entry.moves));
             return text + &table::right_aligned_row(&cells, &self.widths);
         };
         if self.row.first() != cells.first() || self.row.len() > column + 1 {

@@ -8,7 +8,7 @@ use crate::diagnostic::Sources;
 use crate::driver::{Checked, Finding};
 
 /// The word for each kind of finding, in the order in which a summary gives them.
-const WORDS: [&str; 5] = ["passed", "failed", "broken", "stopped", "skipped"];
+const WORDS: [&str; 5] = ["passed", "failed", "broken", "unfinished", "skipped"];
 
 fn word(finding: &Finding) -> &'static str {
     WORDS[match finding {
