@@ -30,6 +30,10 @@ fn every_code_has_a_wrong_and_a_right_example() {
     for &code in Code::ALL {
         let section = MANUAL.split("\n## ").find(|section| section.starts_with(code.as_str()));
         let section = section.unwrap_or_else(|| panic!("docs/diagnostics.md has no section for {}", code.as_str()));
+        if code == Code::Internal {
+            // Only a bug in puzc gives it.
+            continue;
+        }
         let (wrong, right) = section.split_once("\nRight:").or(section.split_once("\nBetter:")).expect(code.as_str());
         assert!(wrong.matches(code.as_str()).count() > 1, "no example gives {}", code.as_str());
         assert!(right.contains("```puz") || right.contains("```console"), "no example mends {}", code.as_str());

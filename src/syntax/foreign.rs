@@ -15,6 +15,7 @@ pub fn is_mistake(token: &Token) -> bool {
 pub fn is_blank(before: Option<Token>, token: Token) -> bool {
     match token.kind {
         Kind::ForeignComment => token.text.starts_with("/*") || !before.is_some_and(|before| before.ends_value()),
+        _ if is_colour_code(token) => true,
         _ => token.text.chars().all(|letter| letter.is_whitespace() || before.is_none() && is_invisible(letter)),
     }
 }
@@ -221,6 +222,7 @@ impl Mistake<'_> {
                 '\u{feff}' => "a byte order mark",
                 '\u{200b}' => "a zero-width space",
                 '\u{ad}' => "a soft hyphen",
+                _ if is_colour_code(self.token) => "a terminal's colour code",
                 _ if letter.is_control() => "a control character",
                 _ => "an invisible character",
             };
@@ -261,6 +263,10 @@ impl Mistake<'_> {
             _ => error.help("a name is made of letters, digits and `_`; other signs belong in strings and comments"),
         }
     }
+}
+
+fn is_colour_code(token: Token) -> bool {
+    token.text.starts_with("\x1b[")
 }
 
 fn is_invisible(letter: char) -> bool {

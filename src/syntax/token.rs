@@ -62,6 +62,8 @@ pub enum Kind {
     ForeignComment,
     #[regex(r"&&?|\|\|?|!|\.\.\.?|===|!==|<>|~=|:=|=>|=<|->|\*=|/=|%=|\+\+=|\^|<<|>>|::")]
     ForeignOperator,
+    /// Any other character, or a whole colour code pasted from a terminal.
+    #[regex(r"\x1b(\[[0-9;]*m)?")]
     Unknown,
 }
 
