@@ -21,6 +21,8 @@
 mod analysis;
 mod api;
 mod cli;
+#[cfg(test)]
+mod crosscheck;
 mod diagnostic;
 mod driver;
 mod ir;

@@ -60,6 +60,13 @@ impl Puzzle {
             }
             checked => checked?,
         };
+        // Only listed moves can be tried state by state.
+        if !rules.families.is_empty() && !symmetries.unproved.is_empty() {
+            match Self::compile(project, &Settings { list_all: true, ..settings.clone() }, options, limits) {
+                Err(Failure::Invalid(errors)) if errors.iter().any(|error| error.code == Code::PastLimit) => {}
+                listed => return listed,
+            }
+        }
         warnings.extend(unproved.into_iter().chain(warnings::about_rules(&rules, &starts, &clues(project))));
         if let Some(list) = &options.moves {
             (rules, symmetries) = restrict(&rules, &symmetries, list)?;

@@ -111,7 +111,7 @@ impl Example<'_, '_> {
         }
         let nearest = candidates[0];
         let label = format!("turns `{name}` into no move that tells and offers the player as much");
-        for (&a, &b) in sample.iter().take(200).tuple_combinations() {
+        for [&a, &b] in sample.iter().take(200).array_combinations() {
             if self.fitting(action, &[nearest], &[a, b])?.is_empty() {
                 let mut notes = self.both(a, b)?;
                 let (states, images) =

@@ -1,0 +1,275 @@
+//! Asks puzc everything about one program, in every way, and compares with brute force.
+//!
+//! A failure's text names the comparison before its first colon.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::brute::sequences::{Graph, Solutions};
+use super::brute::{beliefs, claims, sets};
+use super::table::Table;
+use super::{Tally, generate, lowering};
+use crate::diagnostic::{Code, Failure, Sources};
+use crate::driver::{self, Cases, Explored, Puzzle, Scope, Searcher, Setup};
+use crate::ir::{Class, Rules};
+use crate::limits::Limits;
+use crate::meaning::{Program, Project, Settings};
+use crate::reference::Call;
+use crate::search::{Count, Effort, Verdict};
+
+/// What brute force found. A field is empty where it gave up, or does not apply.
+#[derive(Default)]
+struct Truth {
+    cost: Option<Option<u64>>,
+    solutions: Option<Count>,
+    distinct: Option<Count>,
+    layers: Option<Vec<u64>>,
+    layers_to_goal: Option<Vec<u64>>,
+    beliefs: Option<u64>,
+    /// Whether play can meet a fault, so that any question may get an error for its answer.
+    faults: bool,
+}
+
+pub fn check(program: &generate::Program, seed: u64, tally: &mut Tally) -> Result<(), String> {
+    let mut note = |kind| *tally.entry(kind).or_default() += 1;
+    let (text, limits) = (program.text(), limits(1));
+    let project = load(&text);
+    let meaning =
+        Program::new(&project, &Settings::new(&project), &limits).map_err(|stop| format!("stopped: {stop:?}"))?;
+    let unclaimed = match compile(&project, &Setup { no_symmetry: true, ..Setup::default() }, &limits) {
+        Ok(puzzle) => puzzle,
+        Err(failure) => return excused(&failure).map(note),
+    };
+    let Some(table) = Table::new(&meaning, &calls(&meaning, &unclaimed.rules)) else {
+        note("too large");
+        return Ok(());
+    };
+    lowering::compare(&unclaimed.rules, &table)?;
+
+    let verdicts = (0..meaning.symmetries.len()).map(|claim| claims::holds(&table, claim)).collect_vec();
+    match compile(&project, &Setup::default(), &limits) {
+        Ok(_) if verdicts.contains(&Some(false)) => return Err(format!("false claim accepted: {verdicts:?}")),
+        Ok(puzzle) => same("undecided claims", puzzle.symmetries.unproved.len(), 0)?,
+        Err(failure) if program.guesses.is_empty() || verdicts.iter().all(|&verdict| verdict == Some(true)) => {
+            return Err(format!("true claim refused: {}", summary(&failure)));
+        }
+        Err(failure) => {
+            same("refusal of a claim", code(&failure), Some(Code::FalseSymmetry))?;
+            note("claim refuted");
+            return check(&generate::Program { guesses: Vec::new(), ..program.clone() }, seed, tally);
+        }
+    }
+
+    let class = unclaimed.rules.class;
+    let truth = Truth::of(&table, &meaning, class);
+    note(match (truth.cost, class) {
+        _ if truth.faults => "faults",
+        (None, _) => "too many beliefs",
+        (Some(None), _) => "unsolvable",
+        (Some(Some(0)), _) => "free",
+        (_, Class::Path) => "path solved",
+        (_, Class::Cover) => "cover solved",
+        (_, Class::Belief) => "belief solved",
+    });
+    if truth.distinct.is_some() && truth.distinct != truth.solutions {
+        note("fewer distinct");
+    }
+    if truth.cost.is_none() {
+        return Ok(());
+    }
+    let backends = match class {
+        Class::Cover => &[Class::Cover, Class::Path, Class::Belief][..],
+        Class::Path => &[Class::Path, Class::Belief],
+        Class::Belief => &[Class::Belief],
+    };
+    let mut printed = Vec::new();
+    let variants = backends.iter().flat_map(|&backend| [(backend, false, 1), (backend, true, 1)]);
+    for (backend, no_symmetry, threads) in variants.chain([(class, false, 3)]) {
+        let setup = Setup { backend: Some(backend), no_symmetry, ..Setup::default() };
+        if !no_symmetry || !unclaimed.rules.claims.is_empty() {
+            let context = |fault| format!("{backend} {fault} (no symmetry: {no_symmetry}, threads: {threads})");
+            printed.push(truth.compare(&project, &setup, threads).map_err(context)?);
+        }
+    }
+    same("solution on three threads", printed.last(), printed.first())?;
+    let disguised = program.disguised(seed);
+    truth
+        .compare(&load(&disguised), &Setup::default(), 1)
+        .map_err(|fault| format!("disguised {fault}\n{disguised}"))?;
+    Ok(())
+}
+
+impl Truth {
+    fn of(table: &Table, meaning: &Program, class: Class) -> Self {
+        if class == Class::Belief {
+            let found = beliefs::solve(table);
+            let (cost, beliefs) = found.map(|found| (found.cost, found.count as u64)).unzip();
+            return Self { cost, beliefs, faults: table.has_fault(), ..Self::default() };
+        }
+        let graph = Graph::new(table);
+        let number = |count: usize| Count::Finite(count.into());
+        let (solutions, distinct) =
+            match if class == Class::Cover { sets::solutions(table, &graph) } else { graph.cheapest() } {
+                Solutions::Many => (None, None),
+                Solutions::Endless => (Some(Count::Infinite), Some(Count::Infinite)),
+                Solutions::Listed(solutions) => {
+                    let group = symmetries(table, meaning, &graph);
+                    let classes = group.map(|group| claims::count_classes(&solutions, &group, class == Class::Path));
+                    (Some(number(solutions.len())), classes.map(number))
+                }
+            };
+        let (layers, left) = (graph.layers(), graph.to_goal(|_| 1));
+        let by_distance = layers.iter().flatten().filter_map(|&state| left[state]).counts();
+        let deepest = by_distance.keys().max().map_or(0, |distance| distance + 1);
+        Self {
+            cost: Some(graph.least_cost()),
+            solutions,
+            distinct,
+            layers: Some(layers.iter().map(|layer| layer.len() as u64).collect()),
+            layers_to_goal: Some(
+                (0..deepest).map(|at| by_distance.get(&at).map_or(0, |&count| count as u64)).collect(),
+            ),
+            beliefs: None,
+            faults: graph.meets_fault(),
+        }
+    }
+
+    /// Gives the best solution as it is printed. The driver has had the interpreter replay each solution.
+    fn compare(&self, project: &Arc<Project>, setup: &Setup, threads: usize) -> Result<String, String> {
+        let limits = limits(threads);
+        let puzzle = compile(project, setup, &limits).map_err(|failure| format!("compile: {}", summary(&failure)))?;
+        let mut printed = String::new();
+        for effort in [Effort::Quick, Effort::Balanced, Effort::Optimal] {
+            let Some(outcome) = self.answered("solve", Searcher::new(&puzzle, &limits).solve(&puzzle, effort))? else {
+                continue;
+            };
+            let least = self.cost.flatten();
+            same("solvable", (outcome.cost().is_some(), outcome.is_unsolvable()), (least.is_some(), least.is_none()))?;
+            if let (Verdict::Solved { solution, cost }, Some(least)) = (outcome.answer.verdict, least) {
+                let bound = outcome.answer.lower_bound;
+                let slack = effort != Effort::Optimal && (bound..=cost).contains(&least);
+                same("bound and cost", if slack { (least, least) } else { (bound, cost) }, (least, least))?;
+                printed = solution.text;
+            }
+        }
+        let searcher = &mut Searcher::new(&puzzle, &limits);
+        if puzzle.backend == puzzle.rules.class {
+            self.compare_counts(&puzzle, searcher, setup.no_symmetry)?;
+            self.compare_space(&puzzle, searcher)?;
+        }
+        Ok(printed)
+    }
+
+    fn compare_counts(&self, puzzle: &Puzzle, searcher: &mut Searcher, no_symmetry: bool) -> Result<(), String> {
+        let distinct = if no_symmetry { &self.solutions } else { &self.distinct };
+        for (is_distinct, expected) in [(false, &self.solutions), (true, distinct)] {
+            let Some(expected) = expected else { continue };
+            let Some(outcome) = self.answered("count", searcher.count(puzzle, is_distinct))? else { continue };
+            let (solutions, classes) = outcome.counts.map(|counts| (counts.solutions, counts.distinct)).unzip();
+            same("solutions", &solutions, &self.solutions)?;
+            same("distinct", classes.flatten().as_ref(), is_distinct.then_some(expected))?;
+            let mut listed = Vec::new();
+            let ended = searcher.list(puzzle, is_distinct, &mut |outcome| {
+                if let Verdict::Solved { solution, .. } = outcome.answer.verdict {
+                    listed.push(solution.text);
+                }
+            });
+            if self.answered("list", ended)?.is_some() && *expected != Count::Infinite {
+                same("listed", &Count::Finite(listed.len().into()), expected)?;
+                same("listed once", listed.iter().all_unique(), true)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn compare_space(&self, puzzle: &Puzzle, searcher: &mut Searcher) -> Result<(), String> {
+        for (to_goal, layers) in [(false, &self.layers), (true, &self.layers_to_goal)] {
+            if to_goal && layers.is_none() {
+                continue;
+            }
+            match self.answered("explore", driver::explore(puzzle, searcher, Scope { to_goal, ..Scope::default() }))? {
+                Some(Explored::States(found)) => {
+                    same("fault met by explore", false, self.faults)?;
+                    same(if to_goal { "layers to the goal" } else { "layers" }, Some(&found.layers), layers.as_ref())?;
+                }
+                Some(Explored::Beliefs(found)) if !self.faults => same("beliefs", Some(found.beliefs), self.beliefs)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Nothing if the puzzle has a fault, and that is what was reported.
+    fn answered<T>(&self, question: &str, result: Result<T, Failure>) -> Result<Option<T>, String> {
+        match result {
+            Err(failure) if !self.faults || code(&failure).is_none_or(|code| code == Code::Internal) => {
+                Err(format!("{question} failed: {}", summary(&failure)))
+            }
+            result => Ok(result.ok()),
+        }
+    }
+}
+
+/// Those that fix the start, as permutations of the graph's turns.
+fn symmetries(table: &Table, meaning: &Program, graph: &Graph) -> Option<Vec<Vec<usize>>> {
+    let Some(board) = &meaning.board else { return claims::fixing_start(table, graph) };
+    let turn = |action: u32| graph.turns.iter().position(|turn| turn.0 == action as usize);
+    let generator = |isometry: &crate::meaning::board::Isometry| {
+        Some((vec![0], graph.turns.iter().map(|it| turn(isometry.placements[it.0])).collect::<Option<_>>()?))
+    };
+    let generators: Vec<_> = board.isometries.iter().map(generator).collect::<Option<_>>()?;
+    Some(claims::closure(0, graph.turns.len(), &generators)?.into_iter().map(|element| element.1).collect())
+}
+
+/// The moves of the rules, as the interpreter plays them.
+fn calls(meaning: &Program, rules: &Rules) -> Vec<Call> {
+    let mut grounds = 0;
+    let call = |action: &crate::ir::Move| {
+        grounds += usize::from(action.power == 1);
+        Call { action: meaning.moves[grounds - 1].clone(), power: action.power.into() }
+    };
+    rules.moves.iter().map(call).collect()
+}
+
+/// The generator does not avoid every mistake, but it knows which ones it can make.
+fn excused(failure: &Failure) -> Result<&'static str, String> {
+    match code(failure) {
+        Some(Code::WrongStart) => Ok("refused start"),
+        Some(Code::OutOfRange | Code::OutsideDomain | Code::NothingToPick) => Ok("refused fault"),
+        Some(Code::FalseSymmetry) => Ok("refused secret"),
+        _ => Err(format!("refused as {:?}: {}", code(failure), summary(failure))),
+    }
+}
+
+fn limits(threads: usize) -> Limits {
+    Limits::new(threads, 2 << 30, Some(Duration::from_secs(60)))
+}
+
+fn load(text: &str) -> Arc<Project> {
+    let sources = Arc::new(Sources::default());
+    driver::load_source(&sources, sources.add("random.puz", None, text)).expect("mistakes stay in the project")
+}
+
+fn compile(project: &Arc<Project>, setup: &Setup, limits: &Limits) -> Result<Puzzle, Failure> {
+    Cases::new(project.clone(), setup, limits)?.only()
+}
+
+fn code(failure: &Failure) -> Option<Code> {
+    let Failure::Invalid(diagnostics) = failure else { return None };
+    diagnostics.iter().find(|diagnostic| diagnostic.is_error()).map(|error| error.code)
+}
+
+fn summary(failure: &Failure) -> String {
+    let Failure::Invalid(diagnostics) = failure else { return format!("{failure:?}") };
+    let words = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).flat_map(|error| {
+        [&error.message].into_iter().chain(error.labels.iter().map(|label| &label.text)).chain(&error.notes)
+    });
+    words.format("; ").to_string()
+}
+
+fn same<T: PartialEq + Debug>(what: &str, found: T, expected: T) -> Result<(), String> {
+    if found == expected { Ok(()) } else { Err(format!("{what}: found {found:?}, expected {expected:?}")) }
+}
