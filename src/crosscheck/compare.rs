@@ -171,13 +171,16 @@ impl Truth {
             let (solutions, classes) = outcome.counts.map(|counts| (counts.solutions, counts.distinct)).unzip();
             same("solutions", &solutions, &self.solutions)?;
             same("distinct", classes.flatten().as_ref(), is_distinct.then_some(expected))?;
+            if *expected == Count::Infinite {
+                continue;
+            }
             let mut listed = Vec::new();
             let ended = searcher.list(puzzle, is_distinct, &mut |outcome| {
                 if let Verdict::Solved { solution, .. } = outcome.answer.verdict {
                     listed.push(solution.text);
                 }
             });
-            if self.answered("list", ended)?.is_some() && *expected != Count::Infinite {
+            if self.answered("list", ended)?.is_some() {
                 same("listed", &Count::Finite(listed.len().into()), expected)?;
                 same("listed once", listed.iter().all_unique(), true)?;
             }

@@ -119,7 +119,9 @@ impl Example<'_, '_> {
                 for (played, [first, second], which) in [(action, states, "states"), (nearest, images, "images")] {
                     let (first, second) = (self.effect(played, &first, None)?, self.effect(played, &second, None)?);
                     let played = &self.rules.moves[played as usize].name;
-                    notes.push(format!("in the two {which}, `{played}` first {first}, and second {second}"));
+                    notes.push(format!(
+                        "of the two {which}, in the first `{played}` {first}; in the second it {second}"
+                    ));
                 }
                 return Ok((label, notes));
             }

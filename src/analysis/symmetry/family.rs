@@ -9,9 +9,13 @@ use super::Generator;
 use super::pairing::Pairing;
 use super::shape::Shape;
 use super::structure::Structure;
-use crate::analysis::group::{Group, Permutation, orbit};
+use super::subgroup::fits_a_chain;
+use crate::analysis::group::{Group, Pairs, Permutation, orbit};
 use crate::ir::{ExprId, Family, Relabelling, Rules};
 use crate::limits::{Limits, Stop};
+
+/// Items are told apart one by one only while their number times that of the steps is within this.
+const MARKING_BUDGET: usize = 100_000;
 
 impl Structure<'_> {
     /// For each family, the image of each item.
@@ -39,6 +43,9 @@ impl Structure<'_> {
                 if self.template(family, relabelling, &guess, thorough)? == plain {
                     return Ok(Some(guess));
                 }
+            }
+            if self.rules.steps.len() * count > MARKING_BUDGET {
+                break;
             }
             // An item is known by the shape that the body has when all the other items are taken for one.
             let identity = self.identity.clone();
@@ -85,6 +92,18 @@ fn guesses(rules: &Rules, relabelling: &Relabelling, count: usize) -> Vec<Vec<u3
     guesses.into_iter().filter(|guess| !guess.is_sorted()).unique().chain([(0..count as u32).collect()]).collect()
 }
 
+/// A family whose items have more orders than the claims could give them, even if all were true.
+pub fn first_hopeless<'a>(rules: &'a Rules, limits: &Limits) -> Result<Option<&'a Family>, Stop> {
+    let largest = rules.families.iter().max_by_key(|family| family.items.len());
+    let Some(family) = largest.filter(|family| rules.claims.len() + 1 < family.items.len()) else { return Ok(None) };
+    let pairs = Pairs::of(rules);
+    let relabellings = rules.claims.iter().filter_map(|claim| Relabelling::of(rules, &claim.writes));
+    let generators = relabellings.map(|relabelling| pairs.permutation(&relabelling)).collect_vec();
+    let too_few = fits_a_chain(&generators)
+        && Group::new(pairs.degree(), &generators, limits)?.order() < factorial(family.items.len());
+    Ok(too_few.then_some(family))
+}
+
 /// The first family whose items the generators do not permute in every way.
 pub fn first_bound<'a>(
     rules: &'a Rules,
@@ -101,10 +120,14 @@ pub fn first_bound<'a>(
         let exchanges = permutations.iter().filter(exchanges).cloned().collect_vec();
         let free = count < 2
             || orbit(count, &exchanges, 0).len() == count
-            || Group::new(count, &permutations, limits)?.order() == (1..=count).map(BigUint::from).product();
+            || Group::new(count, &permutations, limits)?.order() == factorial(count);
         if !free {
             return Ok(Some(family));
         }
     }
     Ok(None)
+}
+
+fn factorial(count: usize) -> BigUint {
+    (1..=count).map(BigUint::from).product()
 }

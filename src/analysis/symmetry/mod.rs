@@ -23,7 +23,7 @@ pub use turns::TurnGroup;
 use self::structure::Structure;
 use self::trial::{Trial, Verdict};
 use crate::diagnostic::{Code, Diagnostic, Failure};
-use crate::ir::{MoveId, Relabelling, Rules, Start};
+use crate::ir::{Claim, Family, MoveId, Relabelling, Rules, Start};
 use crate::limits::Limits;
 
 /// The proved claims. The default is the trivial group.
@@ -102,6 +102,9 @@ fn check_claims(
     claims: Vec<usize>,
     limits: &Limits,
 ) -> Result<(Symmetries, Vec<Diagnostic>), Failure> {
+    if let Some(family) = family::first_hopeless(rules, limits)? {
+        return Err(too_many_moves(rules, family).into());
+    }
     let mut symmetries = Symmetries::default();
     let leading = structure::leading_secret(rules);
     let mut structure = std::cell::LazyCell::new(|| Structure::new(rules, limits));
@@ -127,12 +130,7 @@ fn check_claims(
     }
     let mut diagnostics = warnings(rules, &symmetries.unproved);
     if let Some(family) = family::first_bound(rules, &symmetries.generators, limits)? {
-        let declaration = &rules.declarations[family.declaration as usize];
-        let error = Diagnostic::new(Code::PastLimit, format!("`{}` has too many ground moves", declaration.name))
-            .label(declaration.span, "more than the limit of 2,000,000")
-            .note("a move may pass that limit only if the proved symmetries can put its items in any order")
-            .help("declare a `symmetry` that exchanges two neighbouring items, or make the subsets smaller");
-        diagnostics.insert(0, error);
+        diagnostics.insert(0, too_many_moves(rules, family));
         return Err(diagnostics.into());
     }
     Ok((symmetries, diagnostics))
@@ -165,8 +163,16 @@ fn generator(rules: &Rules, claim: usize, moves: Vec<MoveId>, holds_everywhere: 
     Generator { claim, relabelling, moves, items: Vec::new(), holds_everywhere }
 }
 
+fn too_many_moves(rules: &Rules, family: &Family) -> Diagnostic {
+    let declaration = &rules.declarations[family.declaration as usize];
+    Diagnostic::new(Code::PastLimit, format!("`{}` has too many ground moves", declaration.name))
+        .label(declaration.span, "more than the limit of 2,000,000")
+        .note("a move may pass that limit only if the proved symmetries can put its items in any order")
+        .help("declare a `symmetry` that exchanges two neighbouring items, or make the subsets smaller")
+}
+
 fn warnings(rules: &Rules, unproved: &[usize]) -> Vec<Diagnostic> {
-    let warning = |claim: &crate::ir::Claim| {
+    let warning = |claim: &Claim| {
         Diagnostic::new(Code::UnprovedSymmetry, format!("`{}` could be neither proved nor refuted", claim.name))
             .label(claim.span, "the search will not use it")
             .note("it does not follow from the form of the rules, and there are too many states to try them all")

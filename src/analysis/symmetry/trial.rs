@@ -102,6 +102,13 @@ impl<'a> Trial<'a> {
         Ok(claims.iter().map(|_| Verdict::Open).collect())
     }
 
+    /// As [`Self::decide`], with no attempt to refute what cannot be decided.
+    pub fn exhaust(&mut self, claims: &[usize]) -> Result<Vec<Verdict>, Stop> {
+        self.player.budget = DECIDING_BUDGET;
+        let verdicts = finished(self.all().and_then(|all| self.judge(claims, &all)))?;
+        Ok(verdicts.unwrap_or_else(|| claims.iter().map(|_| Verdict::Open).collect()))
+    }
+
     pub fn state(&self, index: usize) -> &State {
         self.states.get_index(index).expect("only known states have an index").0
     }

@@ -22,7 +22,11 @@ impl Symmetries {
         // Only a trial finds all the turns that have equal effect, of which the k-th must go to the k-th.
         let claims = Vec::from_iter(0..unfolded.claims.len());
         let start = [Start { seen: Vec::new(), state: start.to_vec() }];
-        let verdicts = Trial::new(&unfolded, &start, None, limits).decide(&claims)?;
+        let verdicts = if claims.is_empty() {
+            Vec::new()
+        } else {
+            Trial::new(&unfolded, &start, None, limits).exhaust(&claims)?
+        };
         let mut structure = Structure::new(&unfolded, limits);
         let mut generators = Vec::new();
         for ((claim, verdict), generator) in verdicts.into_iter().enumerate().zip(&self.generators) {

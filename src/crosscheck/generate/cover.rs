@@ -43,6 +43,9 @@ pub fn takes(rng: &mut Rng) -> Program {
         let parameters = if parameters.is_empty() { parameters } else { format!("({parameters})") };
         program.add(format!("move @c{number}x{parameters}{} {{ {} }}", options(rng, weighted, ""), body.join("; ")));
     }
+    if chance(rng, 50) {
+        program.add(format!("move @single(i in 0..<@n){} {{ take(@cell[i]) }}", options(rng, weighted, "")));
+    }
     let full = format!("all(c == {depth} for c in @cell)");
     let main = one_of(rng, &[&full, &full, &full, "all(c >= 1 for c in @cell)", "sum(@cell) == @n - 1", "same(@cell)"]);
     let rest = ["true", "true", "true", "@used >= 1", "@used != 1", "@mode == 1", "@mode != 2", "max(@paint) == 1"];
@@ -90,6 +93,9 @@ pub fn board(rng: &mut Rng) -> Program {
         "board \"{}\" with grid = {grid}",
         mark(rng, &picture, &['a', 'b'], if coloured { 50 } else { 0 })
     ));
+    if chance(rng, 50) {
+        program.add(format!("piece @Spot = \"#\" with copies = {}", one_of(rng, &["any", "0..=2", "0..=3"])));
+    }
     for number in 0..rng.usize(1..=3) {
         let picture = one_of(rng, pieces);
         let picture = mark(rng, picture, &['a', 'b'], if coloured { 40 } else { 0 });

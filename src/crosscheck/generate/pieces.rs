@@ -54,7 +54,7 @@ pub fn permuting(rng: &mut Rng) -> Program {
     } else if chance(rng, 15) {
         program.guesses.push(spin);
     }
-    if chance(rng, 10) {
+    if !spins && chance(rng, 10) {
         program.add(format!("never @piece[0] == {} and @piece[1] == 0", kinds - 1));
     }
     program
