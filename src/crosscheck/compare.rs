@@ -16,6 +16,7 @@ use crate::diagnostic::{Code, Failure, Sources};
 use crate::driver::{self, Cases, Explored, Puzzle, Scope, Searcher, Setup};
 use crate::ir::{Class, Rules};
 use crate::limits::Limits;
+use crate::lower::{self, Compiled};
 use crate::meaning::{Program, Project, Settings};
 use crate::reference::Call;
 use crate::search::{Count, Effort, Verdict};
@@ -37,17 +38,17 @@ pub fn check(program: &generate::Program, seed: u64, tally: &mut Tally) -> Resul
     let mut note = |kind| *tally.entry(kind).or_default() += 1;
     let (text, limits) = (program.text(), limits(1));
     let project = load(&text);
-    let meaning =
-        Program::new(&project, &Settings::new(&project), &limits).map_err(|stop| format!("stopped: {stop:?}"))?;
-    let unclaimed = match compile(&project, &Setup { no_symmetry: true, ..Setup::default() }, &limits) {
-        Ok(puzzle) => puzzle,
-        Err(failure) => return excused(&failure).map(note),
-    };
-    let Some(table) = Table::new(&meaning, &calls(&meaning, &unclaimed.rules)) else {
+    if let Err(failure) = compile(&project, &Setup { no_symmetry: true, ..Setup::default() }, &limits) {
+        return excused(&failure).map(note);
+    }
+    let listed = lower::compile(&project, &Settings { list_all: true, ..Settings::new(&project) }, None, &limits);
+    let Compiled { program: meaning, rules, .. } =
+        listed.map_err(|failure| format!("listing: {}", summary(&failure)))?;
+    let Some(table) = Table::new(&meaning, &calls(&meaning, &rules)) else {
         note("too large");
         return Ok(());
     };
-    lowering::compare(&unclaimed.rules, &table)?;
+    lowering::compare(&rules, &table)?;
 
     let verdicts = (0..meaning.symmetries.len()).map(|claim| claims::holds(&table, claim)).collect_vec();
     match compile(&project, &Setup::default(), &limits) {
@@ -63,7 +64,7 @@ pub fn check(program: &generate::Program, seed: u64, tally: &mut Tally) -> Resul
         }
     }
 
-    let class = unclaimed.rules.class;
+    let class = rules.class;
     let truth = Truth::of(&table, &meaning, class);
     note(match (truth.cost, class) {
         _ if truth.faults => "faults",
@@ -89,7 +90,7 @@ pub fn check(program: &generate::Program, seed: u64, tally: &mut Tally) -> Resul
     let variants = backends.iter().flat_map(|&backend| [(backend, false, 1), (backend, true, 1)]);
     for (backend, no_symmetry, threads) in variants.chain([(class, false, 3)]) {
         let setup = Setup { backend: Some(backend), no_symmetry, ..Setup::default() };
-        if !no_symmetry || !unclaimed.rules.claims.is_empty() {
+        if !no_symmetry || !rules.claims.is_empty() {
             let context = |fault| format!("{backend} {fault} (no symmetry: {no_symmetry}, threads: {threads})");
             printed.push(truth.compare(&project, &setup, threads).map_err(context)?);
         }
