@@ -3,8 +3,9 @@
 //! A sequence is dropped if an earlier one, in order of length and then of the moves, has the same effect for no more
 //! cost. What is left is the language of an automaton, whose state (a *context*) is the last few moves.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::pieces::{Colouring, moved};
 use crate::analysis::group::Permutation;
@@ -20,7 +21,7 @@ const WINDOW: usize = 24;
 pub type Action = u16;
 pub type Word = Vec<Action>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub action: Action,
     pub context: u32,
@@ -85,7 +86,7 @@ impl Sequences {
             edges[0].iter().map(|edge| edge.action).filter(|&second| may_follow(first, second as usize)).collect()
         };
         let after = (0..moves.len()).map(followers).collect();
-        Self { edges, after, short }
+        Self { edges: minimised(&edges), after, short }
     }
 
     /// The context after just this move, which must be one that `edges[0]` lists.
@@ -132,6 +133,20 @@ impl Sequences {
             }
         }
         done
+    }
+}
+
+/// Merges the contexts that allow the same sequences, which leaves few enough to stay in the cache.
+fn minimised(edges: &[Vec<Edge>]) -> Vec<Vec<Edge>> {
+    let (mut classes, mut count) = (vec![0; edges.len()], 1);
+    loop {
+        let mut distinct = IndexSet::<Vec<Edge>, FxBuildHasher>::default();
+        let renamed = |edges: &Vec<Edge>| edges.iter().map(|edge| Edge { context: classes[edge.context as usize], ..*edge }).collect();
+        let finer = edges.iter().map(|edges| distinct.insert_full(renamed(edges)).0 as u32).collect();
+        if distinct.len() == count {
+            return distinct.into_iter().collect();
+        }
+        (classes, count) = (finer, distinct.len());
     }
 }
 

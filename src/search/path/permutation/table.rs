@@ -37,7 +37,9 @@ pub struct Table {
     classes: Classes,
     /// The classes of each layer that is kept exactly.
     layers: Vec<Range<usize>>,
-    /// Candidates for each new class, in the last layer that is kept exactly.
+    /// For each of those layers, how many classes were reached by each move.
+arrivals: Vec<Vec<(usize, Action)>>,
+/// Candidates for each new class, in the last layer that is kept exactly.
     repeats: f64,
 }
 
@@ -61,15 +63,15 @@ struct Classes {
 impl Table {
     pub fn new(tokens: &Tokens, costs: Vec<u64>, backward: Sequences, limits: &Limits) -> Result<Self, Stop> {
         let (fingerprints, classes) = (Fingerprints::new(tokens), Classes::default());
-        let (filters, layers) = (Vec::new(), Vec::new());
-        let mut table = Self { fingerprints, costs, filters, sequences: backward, classes, layers, repeats: 1.0 };
+        let (filters, layers, arrivals) = Default::default();
+        let mut table = Self { fingerprints, costs, filters, sequences: backward, classes, layers, arrivals, repeats: 1.0 };
         let filter = Filter::new(tokens.goals.len() * 8, limits)?;
         for goal in &tokens.goals {
             let fingerprint = table.fingerprints.after(goal, &tokens.symmetries[0]);
             table.classes.insert(tokens, goal, fingerprint, NO_ACTION);
             filter.insert(fingerprint, false);
         }
-        table.layers.push(0..table.classes.actions.len());
+        table.close_layer();
         table.filters.push(filter);
         Ok(table)
     }
@@ -88,8 +90,7 @@ impl Table {
         let depth = self.depth() + 1;
         let mut roots = Vec::new();
         for layer in self.edge_layers() {
-            for (&last, count) in self.classes.actions[self.layers[layer].clone()].iter().counts().into_iter().sorted()
-            {
+            for &(count, last) in &self.arrivals[layer] {
                 roots.extend(self.exits(layer, last, depth).map(|action| {
                     let left = depth - layer as u64 - self.costs[action as usize];
                     (self.sequences.context_after(action), left, count as f64)
@@ -154,6 +155,12 @@ impl Table {
         self.filters.len().saturating_sub(self.dearest())..self.filters.len()
     }
 
+    fn close_layer(&mut self) {
+        let classes = self.layers.last().map_or(0, |last| last.end)..self.classes.actions.len();
+        self.arrivals.push(self.classes.actions[classes.clone()].iter().copied().sorted_unstable().dedup_with_count().collect());
+        self.layers.push(classes);
+    }
+
     fn dearest(&self) -> usize {
         self.costs.iter().copied().max().unwrap_or(1) as usize
     }
@@ -200,7 +207,7 @@ impl Table {
                 }
             }
         }
-        self.layers.push(first..self.classes.actions.len());
+        self.close_layer();
         self.repeats = (f64::from(candidates) / (self.classes.actions.len() - first).max(1) as f64).max(1.0);
         Ok(())
     }
