@@ -6,6 +6,7 @@
 mod belief;
 mod cover;
 mod path;
+mod permutation;
 
 use std::process::{Command, ExitCode, Stdio};
 
@@ -76,7 +77,12 @@ fn main() -> ExitCode {
             format!("WRONG: {}", answer.trim())
         }
     };
-    for (backend, cases) in [("cover", cover::cases()), ("path", path::cases()), ("belief", belief::cases())] {
+    for (backend, cases) in [
+        ("cover", cover::cases()),
+        ("path", path::cases()),
+        ("path", permutation::cases()),
+        ("belief", belief::cases()),
+    ] {
         let is_wanted = |case: &&Case| words.is_empty() || words.iter().any(|w| backend == w || case.name.contains(w));
         for case in cases.iter().filter(is_wanted) {
             let own = best_time(|| case.run());

@@ -37,13 +37,16 @@ pub struct Membership<'a> {
 
 /// The group of the moves. Rare colours come first in its base, so that a search for a colouring fails early.
 pub fn group(pieces: &Pieces, colouring: &[Colour], limits: &Limits) -> Result<Group, Stop> {
-    limits.room_for(
-        pieces.tracks.iter().map(|track| track.points.len() * track.slot_count() * pieces.points * 2).sum(),
-    )?;
+    limits.room_for(group_bytes(pieces))?;
     let counts = colouring.iter().counts();
     let leads = pieces.tracks.iter().flat_map(Track::leads);
     let base = leads.sorted_by_key(|&lead| counts[&colouring[lead]]).map(|lead| lead as u32).collect_vec();
     Group::with_base(pieces.points, &pieces.moves, &base, limits)
+}
+
+/// A level for each slot, with a permutation for half the points of its track on average.
+pub fn group_bytes(pieces: &Pieces) -> usize {
+    pieces.tracks.iter().map(|track| track.slot_count() * track.points.len() * pieces.points * 2).sum()
 }
 
 pub fn reachable_count(group: &Group, colouring: &[Colour], limits: &Limits) -> Result<BigUint, Stop> {

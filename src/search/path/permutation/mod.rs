@@ -66,7 +66,8 @@ impl<'a> Puzzle<'a> {
             return None;
         }
         let pieces = Pieces::of(Cells::of(rules)?, problem.limits)?;
-        Some(Self { mechanism: Mechanism::new(problem, pieces), setting: None, phrasebook: None })
+        let fits = membership::group_bytes(&pieces) <= problem.limits.memory / 8;
+        fits.then(|| Self { mechanism: Mechanism::new(problem, pieces), setting: None, phrasebook: None })
     }
 
     /// Why no goal can be reached, if the group shows that.
@@ -107,6 +108,9 @@ impl<'a> Puzzle<'a> {
 
     /// Whether [`Self::optimal`] is likely to beat bidirectional breadth-first search.
     pub fn prefers_deepening(&mut self, start: &[u16]) -> Result<bool, Stop> {
+        if std::env::var("PUZC_PATH").is_ok_and(|method| method == "group") {
+            return Ok(true);
+        }
         if self.states(start)?.is_none_or(|states| approximately(&states) < SMALL_SPACE) {
             return Ok(false);
         }

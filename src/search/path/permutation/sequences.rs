@@ -141,7 +141,9 @@ fn minimised(edges: &[Vec<Edge>]) -> Vec<Vec<Edge>> {
     let (mut classes, mut count) = (vec![0; edges.len()], 1);
     loop {
         let mut distinct = IndexSet::<Vec<Edge>, FxBuildHasher>::default();
-        let renamed = |edges: &Vec<Edge>| edges.iter().map(|edge| Edge { context: classes[edge.context as usize], ..*edge }).collect();
+        let renamed = |edges: &Vec<Edge>| {
+            edges.iter().map(|edge| Edge { context: classes[edge.context as usize], ..*edge }).collect()
+        };
         let finer = edges.iter().map(|edges| distinct.insert_full(renamed(edges)).0 as u32).collect();
         if distinct.len() == count {
             return distinct.into_iter().collect();

@@ -38,8 +38,8 @@ pub struct Table {
     /// The classes of each layer that is kept exactly.
     layers: Vec<Range<usize>>,
     /// For each of those layers, how many classes were reached by each move.
-arrivals: Vec<Vec<(usize, Action)>>,
-/// Candidates for each new class, in the last layer that is kept exactly.
+    arrivals: Vec<Vec<(usize, Action)>>,
+    /// Candidates for each new class, in the last layer that is kept exactly.
     repeats: f64,
 }
 
@@ -64,7 +64,8 @@ impl Table {
     pub fn new(tokens: &Tokens, costs: Vec<u64>, backward: Sequences, limits: &Limits) -> Result<Self, Stop> {
         let (fingerprints, classes) = (Fingerprints::new(tokens), Classes::default());
         let (filters, layers, arrivals) = Default::default();
-        let mut table = Self { fingerprints, costs, filters, sequences: backward, classes, layers, arrivals, repeats: 1.0 };
+        let mut table =
+            Self { fingerprints, costs, filters, sequences: backward, classes, layers, arrivals, repeats: 1.0 };
         let filter = Filter::new(tokens.goals.len() * 8, limits)?;
         for goal in &tokens.goals {
             let fingerprint = table.fingerprints.after(goal, &tokens.symmetries[0]);
@@ -157,7 +158,8 @@ impl Table {
 
     fn close_layer(&mut self) {
         let classes = self.layers.last().map_or(0, |last| last.end)..self.classes.actions.len();
-        self.arrivals.push(self.classes.actions[classes.clone()].iter().copied().sorted_unstable().dedup_with_count().collect());
+        self.arrivals
+            .push(self.classes.actions[classes.clone()].iter().copied().sorted_unstable().dedup_with_count().collect());
         self.layers.push(classes);
     }
 

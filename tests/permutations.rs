@@ -1,0 +1,85 @@
+//! Permutation puzzles and Lights Out, through the program.
+
+mod common;
+
+use common::{puzc, puzc_on};
+use serde_json::Value;
+
+const CUBE: &str = "puzzles/gallery/rubiks-cube.puz";
+const REVENGE: &str = "puzzles/gallery/rubiks-revenge.puz";
+const TOP_SPIN: &str = "puzzles/classics/top-spin.puz";
+const BARREL: &str = "puzzles/classics/barrel.puz";
+const LIGHTS_OUT: &str = "puzzles/gallery/lights-out.puz";
+
+#[track_caller]
+fn assert_impossible(file: &str, options: &[&str], words: &str) {
+    let output = puzc(["solve", file, "--start", "initial"]).args(options).run().exits(1).stdout;
+    assert!(output.split_whitespace().collect::<Vec<_>>().join(" ").contains(words), "{output}");
+}
+
+fn number(answer: &Value, field: &str) -> u64 {
+    answer[field].as_u64().unwrap_or_else(|| panic!("no {field} in {answer}"))
+}
+
+#[test]
+fn the_group_counts_the_states() {
+    for (file, states) in [
+        (CUBE, "43252003274489856000"),
+        // The published count, in each of 24 ways to hold the cube.
+        (REVENGE, "177628724197557644876978255387965784064000000000"),
+        // 20!
+        (TOP_SPIN, "2432902008176640000"),
+        // 23! / (4!^5 3!), with the plunger up or down.
+        (BARREL, "1082222513484000"),
+        // 2^23
+        (LIGHTS_OUT, "8388608"),
+    ] {
+        assert_eq!(puzc(["explain", file]).json()["states"], states, "{file}");
+    }
+}
+
+#[test]
+fn an_impossible_position_is_explained() {
+    let twisted = "rotate(sticker[[(2, 1, 1), (1, 2, 1), (1, 1, 2)]])";
+    let flipped = "swap(sticker[0, 2, 1], sticker[0, 1, 2])";
+    let swapped = "swap(sticker[[(0, 2, 1), (0, 1, 2)]], sticker[[(1, 2, 0), (2, 1, 0)]])";
+    let restuck = "swap(sticker[2, 1, 1], sticker[1, 2, 1])";
+    assert_impossible(CUBE, &["--state", twisted], "A piece is twisted");
+    assert_impossible(CUBE, &["--state", flipped], "A piece is flipped");
+    assert_impossible(CUBE, &["--state", swapped], "Two pieces are swapped");
+    assert_impossible(CUBE, &["--state", restuck], "No goal is made of these pieces");
+    assert_impossible(TOP_SPIN, &["--set", "beads=19", "--state", "swap(bead[0], bead[1])"], "Two pieces are swapped");
+    assert_impossible(LIGHTS_OUT, &["--state", "lit = false; lit[0, 0] = true"], "an even number of these places");
+}
+
+#[test]
+fn a_random_position_is_solved_quickly() {
+    for (file, longest) in [(CUBE, 30), (TOP_SPIN, 76), (BARREL, 11)] {
+        let answer = puzc(["solve", file, "--quick", "--random", "1"]).json();
+        let (cost, bound) = (number(&answer, "cost"), number(&answer, "lower_bound"));
+        assert!(cost <= longest && (cost / 2..=cost).contains(&bound), "{answer}");
+        assert_eq!(answer["optimal"], cost == bound);
+    }
+}
+
+#[test]
+fn threads_and_memory_change_no_optimal_cost() {
+    let solve = |options: [&str; 2]| puzc(["solve", CUBE, "--optimal", "--start", "scramble12"]).args(options).json();
+    let (one, two, cramped) = (solve(["--threads", "1"]), solve(["--threads", "2"]), solve(["--memory-limit", "48M"]));
+    assert_eq!(one["moves"], two["moves"]);
+    assert_eq!([&one, &cramped].map(|answer| (number(answer, "cost"), number(answer, "lower_bound"))), [(12, 12); 2]);
+}
+
+/// Each of the four edges must move, and a half turn of their face brings them all home.
+#[test]
+fn a_goal_may_fix_only_some_places() {
+    let source = r#"
+        use "std/cube"
+        goal all(sticker[p] == home[p] for p in layer(D) if p.0 * p.2 == 0)
+    "#;
+    let answer = puzc_on("solve", source).args(["--optimal", "--scramble", "D2 U"]).json();
+    assert_eq!(answer["moves"], serde_json::json!(["D2"]));
+    // No cross is known to need more than eight moves, and all have been tried.
+    let answer = puzc_on("solve", source).args(["--optimal", "--random", "1"]).json();
+    assert!((1..=8).contains(&number(&answer, "cost")) && answer["optimal"] == true, "{answer}");
+}
