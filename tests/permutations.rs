@@ -30,7 +30,7 @@ fn the_group_counts_the_states() {
         // 20!
         (TOP_SPIN, "2432902008176640000"),
         // 23! / (4!^5 3!), with the plunger up or down.
-        (BARREL, "1082222513484000"),
+        (BARREL, "1082223512370000"),
         // 2^23
         (LIGHTS_OUT, "8388608"),
     ] {
