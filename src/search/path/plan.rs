@@ -21,7 +21,9 @@ const QUICK_NODES: u64 = 1_000_000;
 /// A node of best-first search takes about as long as this many of breadth-first search.
 const GREEDY_WEIGHT: u64 = 8;
 /// Nodes of iterative deepening before a solution that is not proved best will do, or is found to fall back on.
-const DEEPENING_NODES: u64 = 160_000_000;
+const DEEPENING_NODES: u64 = 64_000_000;
+/// Breadth-first search gets this many nodes of a permutation puzzle that suits it, as other methods do much worse.
+const LEAST_GROUP_NODES: u64 = 16_000_000;
 /// How many solutions of linear equations are compared, at most.
 const LINEAR_NODES: u64 = 1 << 22;
 const OPTIMAL_LINEAR_NODES: u64 = 1 << 32;
@@ -188,7 +190,7 @@ impl<'a> Planner<'a> {
     ) -> Result<bool, Halt> {
         let Some(puzzle) = &mut self.permutation else { return Ok(false) };
         if !puzzle.prefers_deepening(start)? {
-            if self.breadth_first(start, budget, answer)? == Ending::Settled {
+            if self.breadth_first(start, budget.max(LEAST_GROUP_NODES), answer)? == Ending::Settled {
                 return Ok(true);
             }
             self.breadth = None;

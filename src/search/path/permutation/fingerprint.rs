@@ -86,11 +86,16 @@ mod avx2 {
     pub fn sums<const WIDTH: usize>(rows: &[Vector], position: &[Spot], action: &[Spot]) -> (u32, u32) {
         let rows = rows.as_chunks::<WIDTH>().0;
         let mut totals = [_mm256_setzero_si256(); WIDTH];
-        for &spot in position {
+        let mut add = |&spot: &Spot| {
             for (total, part) in totals.iter_mut().zip(&rows[action[spot as usize] as usize]) {
                 *total = _mm256_add_epi8(*total, bytemuck::cast(part.0));
             }
+        };
+        let (fours, rest) = position.as_chunks::<4>();
+        for four in fours {
+            four.iter().for_each(&mut add);
         }
+        rest.iter().for_each(add);
         let (mut first, mut second) = (_mm256_setzero_si256(), _mm256_setzero_si256());
         let widened =
             totals.map(|bytes| [_mm256_and_si256(bytes, _mm256_set1_epi16(0xff)), _mm256_srli_epi16::<8>(bytes)]);

@@ -40,6 +40,7 @@ pub(super) use self::quick::Polish;
 use self::quick::Quick;
 use self::sequences::{Action, Word};
 use self::setting::{Mechanism, Setting};
+use self::tokens::Tokens;
 use super::{Exploration, ExploreOptions};
 use crate::analysis::group::Permutation;
 use crate::ir::{ExprId, MoveId, State, Turn};
@@ -116,7 +117,9 @@ impl<'a> Puzzle<'a> {
         }
         let (mechanism, setting, colouring) = self.enter(start)?;
         let tokens = setting.tokens(mechanism, &colouring)?;
-        Ok(mechanism.unit().is_some() && tokens.is_some_and(|tokens| 3 * tokens.count <= 2 * start.len()))
+        // Like pieces make many sequences meet, which only breadth-first search sees; but it must carry every sticker.
+        let suits = |tokens: &Tokens| tokens.kinds.len() == tokens.count || 3 * tokens.count <= 2 * start.len();
+        Ok(mechanism.unit().is_some() && mechanism.pieces.cells.control.is_none() && tokens.is_some_and(suits))
     }
 
     /// The cheapest solution, if it is found within `budget` nodes. `lower_bound` must be proved already.

@@ -43,7 +43,7 @@ impl Patterns {
         let (groups, shapes) = loop {
             let (groups, shapes) = plan(tokens, &companions, largest);
             let entries: usize = shapes.iter().map(|(members, _)| entries(members)).sum();
-            if entries * tokens.forward.len() <= MOST_WORK && entries <= limits.memory / 8 || largest < 1024 {
+            if entries * tokens.forward.len() <= MOST_WORK && entries <= limits.memory / 16 || largest < 1024 {
                 limits.room_for(entries)?;
                 break (groups, shapes);
             }

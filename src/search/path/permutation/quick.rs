@@ -19,7 +19,7 @@ const MEETING_NODES: u64 = 30_000_000;
 const WITHIN_REACH: f64 = 1e7;
 /// Beams are budgeted in table lookups.
 const TRIAL_LOOKUPS: u64 = 400_000_000;
-const BEAM_LOOKUPS: u64 = 60_000_000;
+const BEAM_LOOKUPS: u64 = 45_000_000;
 const TRIAL_WIDTH: usize = 1000;
 const WIDEST_BEAM: usize = 100_000;
 
@@ -44,7 +44,9 @@ impl Quick<'_, '_> {
         let (mechanism, limits) = (self.mechanism, self.mechanism.problem.limits);
         let states = approximately(&membership::reachable_count(&setting.group, &self.start, limits)?);
         let symmetries = setting.tokens(mechanism, &self.start)?.map_or(1, |tokens| tokens.symmetries.len());
-        let budget = if (states / symmetries as f64).sqrt() <= WITHIN_REACH { MEETING_NODES } else { BOUND_NODES };
+        let is_untried = self.proof.lower_bound == 0;
+        let budget =
+            if is_untried && (states / symmetries as f64).sqrt() <= WITHIN_REACH { MEETING_NODES } else { BOUND_NODES };
         if let Some(outcome @ (Outcome::Solved(_) | Outcome::Unsolvable)) =
             setting.deepen(mechanism, &self.start, self.proof, budget)?
         {

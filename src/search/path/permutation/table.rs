@@ -17,7 +17,7 @@ use crate::limits::{Limits, Stop};
 use crate::search::parallel;
 
 /// A layer of no more candidates than this is always kept exactly.
-const SMALL_LAYER: f64 = 250_000.0;
+const SMALL_LAYER: f64 = 60_000.0;
 /// Larger layers are kept exactly while there are this many candidates for each new class.
 const MANY_REPEATS: f64 = 1.3;
 const MOST_EXACT: f64 = 16e6;
@@ -41,6 +41,7 @@ pub struct Table {
     arrivals: Vec<Vec<(usize, Action)>>,
     /// Candidates for each new class, in the last layer that is kept exactly.
     repeats: f64,
+    is_full: bool,
 }
 
 /// How the next layer would be made.
@@ -64,8 +65,17 @@ impl Table {
     pub fn new(tokens: &Tokens, costs: Vec<u64>, backward: Sequences, limits: &Limits) -> Result<Self, Stop> {
         let (fingerprints, classes) = (Fingerprints::new(tokens), Classes::default());
         let (filters, layers, arrivals) = Default::default();
-        let mut table =
-            Self { fingerprints, costs, filters, sequences: backward, classes, layers, arrivals, repeats: 1.0 };
+        let mut table = Self {
+            fingerprints,
+            costs,
+            filters,
+            sequences: backward,
+            classes,
+            layers,
+            arrivals,
+            repeats: 1.0,
+            is_full: false,
+        };
         let filter = Filter::new(tokens.goals.len() * 8, limits)?;
         for goal in &tokens.goals {
             let fingerprint = table.fingerprints.after(goal, &tokens.symmetries[0]);
@@ -88,6 +98,9 @@ impl Table {
 
     /// `None` if the next layer does not fit in `memory`.
     pub fn growth(&self, tokens: &Tokens, memory: usize) -> Option<Growth> {
+        if self.is_full {
+            return None;
+        }
         let depth = self.depth() + 1;
         let mut roots = Vec::new();
         for layer in self.edge_layers() {
@@ -103,7 +116,7 @@ impl Table {
         let each = (4 * tokens.count + 48) as f64;
         let kept = self.classes.actions.len() as f64;
         let free =
-            memory as f64 * 0.85 - kept * each - self.filters.iter().map(Filter::bytes).sum::<usize>() as f64 - 24e6;
+            memory as f64 * 0.8 - kept * each - self.filters.iter().map(Filter::bytes).sum::<usize>() as f64 - 24e6;
         let expected = candidates / self.repeats;
         let exact = self.layers.len() == self.filters.len()
             && (candidates <= SMALL_LAYER || self.repeats >= MANY_REPEATS)
@@ -116,9 +129,12 @@ impl Table {
         (bytes >= candidates * LEAST_BYTES_EACH).then_some(Growth { work: candidates, exact, bytes: bytes as usize })
     }
 
-    /// Adds a layer. After a stop the table must not be used again.
+    /// Adds a layer, unless memory is short after all. After a stop the table must not be used again.
     pub fn grow(&mut self, tokens: &Tokens, growth: Growth, limits: &Limits) -> Result<(), Stop> {
-        let filter = Filter::new(growth.bytes, limits)?;
+        let Ok(filter) = Filter::new(growth.bytes, limits) else {
+            self.is_full = true;
+            return Ok(());
+        };
         if growth.exact {
             self.list(tokens, &filter, limits)?
         } else {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::fingerprint::Fingerprints;
 use super::sequences::{Action, Edge, Sequences, Word};
-use super::tokens::{Spot, SpotMap, Tokens, applied};
+use super::tokens::{Spot, SpotMap, Tokens};
 
 const BATCH: usize = 96;
 
@@ -118,7 +118,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
                 continue;
             }
             if left > horizon {
-                next.iter_mut().zip(applied(position, action)).for_each(|(spot, image)| *spot = image);
+                apply(position, action, &mut next[..count]);
                 self.path.push(edge.action);
                 self.branch(&sequences.edges[edge.context as usize], left)?;
                 self.path.pop();
@@ -139,4 +139,12 @@ impl<'a, V: Visitor> Walk<'a, V> {
         }
         if self.leaves.len() >= BATCH { self.flush() } else { ControlFlow::Continue(()) }
     }
+}
+
+/// Four at a time, which saves most of the loop's own cost.
+#[inline]
+fn apply(position: &[Spot], action: &[Spot], next: &mut [Spot]) {
+    let ((fours, rest), (next_fours, next_rest)) = (position.as_chunks::<4>(), next.as_chunks_mut::<4>());
+    next_fours.iter_mut().zip(fours).for_each(|(next, four)| *next = four.map(|spot| action[spot as usize]));
+    next_rest.iter_mut().zip(rest).for_each(|(next, &spot)| *next = action[spot as usize]);
 }
