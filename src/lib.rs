@@ -25,6 +25,7 @@ mod cli;
 mod crosscheck;
 mod diagnostic;
 mod driver;
+mod formats;
 mod ir;
 mod limits;
 mod lower;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::convert::{Export, Import};
 use super::long_run::{LongRunOptions, Merge};
 use crate::driver::Setup;
 use crate::ir::Class;
@@ -68,6 +69,10 @@ pub enum Command {
     Verify(Verify),
     /// Check every `expect` in files and folders
     Test(Test),
+    /// Convert another tool's file to .puz
+    Import(Import),
+    /// Convert a puzzle to another tool's format
+    Export(Export),
     /// Add up the results of the shards of a count
     Merge(Merge),
     /// Rewrite files in the canonical layout

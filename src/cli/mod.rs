@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod console;
+mod convert;
 mod editor;
 mod explore;
 mod help;
@@ -75,6 +76,8 @@ fn dispatch(command: &Command, console: &Console, limits: &Limits) -> Result<Sta
         Command::Explore(arguments) => explore::run(arguments, console, limits),
         Command::Verify(arguments) => verify::run(arguments, console, limits),
         Command::Test(arguments) => test::run(arguments, console, limits),
+        Command::Import(arguments) => convert::import(arguments, console),
+        Command::Export(arguments) => convert::export(arguments, console, limits),
         Command::Merge(arguments) => long_run::merge(arguments, console),
         Command::Fmt(arguments) => editor::format(arguments, console, limits),
         Command::Lsp { .. } => unreachable!("the server runs without a supervisor"),

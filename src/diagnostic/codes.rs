@@ -86,6 +86,7 @@ codes! {
     StartIsGoal = "W0007",
     UnprovedSymmetry = "W0008",
     BrokenShow = "W0009",
+    ImportCaveat = "W0010",
 }
 
 impl Code {

@@ -6,14 +6,17 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::foreign::read_scrambles;
 use super::parameters::{self, Axis};
 use super::puzzle::Options;
-use super::{Puzzle, Searcher, Setup, read_source, usage};
+use super::{Puzzle, Searcher, Setup, usage};
 use crate::analysis::warnings::start_is_goal;
 use crate::diagnostic::{Code, Diagnostic, Failure, Source};
+use crate::formats::scrambles;
 use crate::limits::Limits;
 use crate::meaning::{Project, Setting, Settings};
 use crate::picture::Artist;
+use crate::reference::Interpreter;
 use crate::syntax::parse_statements;
 
 pub struct Cases<'a> {
@@ -74,7 +77,7 @@ impl<'a> Cases<'a> {
             no_symmetry: setup.no_symmetry,
         };
         let scrambles = match (&setup.scrambles, &setup.scramble) {
-            (Some(path), _) => Some(Scrambles::batch(read_source(sources, path)?)?),
+            (Some(path), _) => Some(Scrambles::batch(read_scrambles(sources, path)?)?),
             (_, Some(text)) => Some(Scrambles::single(sources.add("--scramble", None, text))),
             _ => None,
         };
@@ -195,12 +198,15 @@ impl Scrambles {
         Self { ranges: vec![source.whole().range()], source, is_batch: false }
     }
 
-    /// One for each line that is not blank or a comment.
+    /// One for each block of a file of twsearch's, and otherwise for each line that is not blank or a comment.
     fn batch(source: Arc<Source>) -> Result<Self, Diagnostic> {
         let lines = (1..=source.line_of(source.text.len())).map(|number| source.line(number));
         let is_scramble =
             |line: &Range<usize>| source.text[line.clone()].trim().chars().next().is_some_and(|first| first != '#');
-        let ranges: Vec<_> = lines.filter(is_scramble).collect();
+        let ranges: Vec<_> = match scrambles::split(&source)? {
+            Some(blocks) => blocks.into_iter().map(|block| block.range).collect(),
+            None => lines.filter(is_scramble).collect(),
+        };
         if ranges.is_empty() {
             return Err(usage(format!("there is no scramble in `{}`", source.name)).help("write one on each line"));
         }
@@ -210,10 +216,17 @@ impl Scrambles {
     fn apply(&self, puzzle: &Puzzle, limits: &Limits) -> Result<Vec<Puzzle>, Failure> {
         let mut verifier = puzzle.verifier(limits.clone());
         let scrambled = |(index, range): (usize, &Range<usize>)| {
-            let starts = verifier.scrambled(&self.source, range.clone())?;
+            let (program, project) = (&puzzle.program, &puzzle.program.project);
+            let starts = match scrambles::statements(&self.source, range.clone(), program)? {
+                None => verifier.scrambled(&self.source, range.clone())?,
+                Some(text) => {
+                    let block = parse_statements(&project.sources.add(&self.source.name, None, text))?;
+                    Interpreter::new(program).starts(Some(&project.statements(&block)?))?
+                }
+            };
             let mut puzzle = puzzle.starting_at(starts);
             puzzle.position.extend(self.is_batch.then_some(index));
-            puzzle.scramble = Some(self.source.text[range.clone()].trim().into());
+            puzzle.scramble = Some(self.source.text[range.clone()].split_whitespace().join(" "));
             Ok(puzzle)
         };
         self.ranges.iter().enumerate().map(scrambled).collect()

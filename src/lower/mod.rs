@@ -4,6 +4,8 @@ mod board;
 mod moves;
 mod partial;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

@@ -108,9 +108,11 @@ impl Board {
         if !is_whole || builder.attempt(declaration.span, finish)?.is_none() {
             return Ok(None);
         }
-        builder
-            .diagnostics
-            .extend(board.wrong_volume(declaration.cells.span).filter(|_| project.diagnostics.is_empty()));
+        builder.diagnostics.extend(
+            board
+                .wrong_volume(declaration.cells.span)
+                .filter(|_| !project.diagnostics.iter().any(Diagnostic::is_error)),
+        );
         moves.extend(board.moves());
         Ok(Some(board))
     }

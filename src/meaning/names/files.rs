@@ -15,6 +15,7 @@ pub const LIBRARY: &[(&str, &str)] = &[
     ("std/cube", include_str!("../../../puzzles/std/cube.puz")),
     ("std/grid", include_str!("../../../puzzles/std/grid.puz")),
     ("std/pentominoes", include_str!("../../../puzzles/std/pentominoes.puz")),
+    ("std/sokoban", include_str!("../../../puzzles/std/sokoban.puz")),
 ];
 
 const DEEPEST_USE: usize = 100;

@@ -12,4 +12,4 @@ pub mod tree;
 pub(super) use cycles::{chain_too_long, recursion};
 pub use files::{Disk, LIBRARY, Loader};
 pub use project::Project;
-pub use scope::{Names, Symbol};
+pub use scope::Symbol;

@@ -10,4 +10,4 @@ pub mod targets;
 mod value;
 
 pub use builtin::{Action, Builtin, WORDS};
-pub use value::{Member, Mixed, Opaque, Sequence, Value};
+pub use value::{Member, Opaque, Sequence, Value};

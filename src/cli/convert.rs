@@ -1,0 +1,68 @@
+//! `puzc import` and `puzc export`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, ValueHint};
+use serde_json::json;
+
+use super::Status;
+use super::arguments::PuzzleOptions;
+use super::console::Console;
+use crate::diagnostic::Failure;
+use crate::driver::{self, Cases};
+use crate::formats::export;
+use crate::limits::Limits;
+
+#[derive(Args)]
+pub struct Import {
+    /// A twsearch, ksolve, KPuzzle, DLX, BurrTools or Sokoban file, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// A scramble file, each scramble of which becomes a start
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub scramble_file: Option<PathBuf>,
+    /// The same as SCRAMBLE_FILE
+    #[arg(long, value_name = "PATH", conflicts_with = "scramble_file")]
+    pub scrambles: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// The puzzle, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// The format to write
+    #[arg(long)]
+    pub to: Target,
+    #[command(flatten)]
+    pub puzzle: PuzzleOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    /// Knuth's exact cover text, for a puzzle that only takes and agrees
+    Dlx,
+    /// A twsearch definition, for a puzzle whose moves carry and twist pieces
+    Tws,
+}
+
+pub fn import(arguments: &Import, console: &Console) -> Result<Status, Failure> {
+    let scrambles = arguments.scramble_file.as_ref().or(arguments.scrambles.as_ref());
+    let (source, warnings) = driver::import(&console.sources, &arguments.file, scrambles.map(PathBuf::as_path))?;
+    console.report(warnings);
+    console.result(|| source.text.clone(), || json!({"text": source.text}));
+    Ok(Status::Success)
+}
+
+pub fn export(arguments: &Export, console: &Console, limits: &Limits) -> Result<Status, Failure> {
+    let project = driver::load(&console.sources, &arguments.file)?;
+    let puzzle = Cases::new(project, &arguments.puzzle.setup(), limits)?.only()?;
+    let write = match arguments.to {
+        Target::Dlx => export::dlx,
+        Target::Tws => export::twsearch,
+    };
+    let text = write(&puzzle.rules, puzzle.start(), puzzle.title())?;
+    console.report(puzzle.warnings);
+    console.result(|| text.clone(), || json!({"text": text}));
+    Ok(Status::Success)
+}

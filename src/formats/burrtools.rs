@@ -1,0 +1,261 @@
+//! BurrTools' `.xmpuzzle`: shapes, and problems that put some of them together into another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use roxmltree::{Document, Node};
+
+use super::page::{Names, Page, list};
+use super::wrong;
+use crate::diagnostic::{Code, Diagnostic, Source, Span};
+use crate::meaning::MOST_PLACES;
+
+/// Enough for the 63 colours of pieces and the 63 of results, if no two of them fit.
+const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789\
+    αβγδεζηθικλμνξοπρστυφχψωабвгдежзийклмнопрстуфхцчшщъыьэюяБГДЖЗИЛПФЦЧШЩ";
+const MOST_COLOURS: usize = 63;
+
+struct Voxel {
+    /// z, y and x.
+    at: [usize; 3],
+    is_variable: bool,
+    colour: usize,
+}
+
+struct Problem {
+    name: String,
+    board: String,
+    /// Each with its name, its picture and its copies.
+    pieces: Vec<(String, String, String)>,
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    shapes: Vec<Node<'a, 'a>>,
+}
+
+fn children<'a>(node: Node<'a, 'a>, parent: &'a str, child: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
+    let parents = node.children().filter(move |it| it.has_tag_name(parent));
+    parents.flat_map(|it| it.children()).filter(move |it| it.has_tag_name(child))
+}
+
+pub fn import(source: &Source, title: &str, warnings: &mut Vec<Diagnostic>) -> Result<String, Diagnostic> {
+    let document = Document::parse(&source.text).map_err(|error| {
+        let line = source.line((error.pos().row as usize).clamp(1, source.line_of(source.text.len())));
+        wrong("this is not a whole BurrTools file", Span::new(source.id, line), error.to_string())
+    })?;
+    let root = document.root_element();
+    let reader = Reader { source, shapes: children(root, "shapes", "voxel").collect() };
+    if !root.has_tag_name("puzzle") {
+        return Err(reader.wrong(root, "this is not a BurrTools file", "expected `<puzzle>`"));
+    }
+    if let Some(grid) =
+        root.children().find(|it| it.has_tag_name("gridType") && it.attribute("type").is_some_and(|it| it != "0"))
+    {
+        let kinds = ["cubes", "triangular prisms", "spheres", "rhombic tetrahedra", "tetrahedra and octahedra"];
+        let kind = kinds.get(reader.number(grid, "type", None)?).unwrap_or(&"an unknown kind of cell");
+        return Err(reader.wrong(grid, &format!("a board cannot be made of {kind}"), "only cubes can be imported"));
+    }
+    let problems = children(root, "problems", "problem").map(|problem| reader.problem(problem)).collect_vec();
+    if problems.iter().all(Result::is_err) {
+        let none =
+            || reader.wrong(root, "this file has no problem in it", "add one in BurrTools, with a result and pieces");
+        return Err(problems.into_iter().find_map(Result::err).unwrap_or_else(none));
+    }
+    let caveat = "puzc counts assemblies, and does not test whether they come apart";
+    warnings
+        .push(Diagnostic::new(Code::ImportCaveat, caveat).help("BurrTools' own number of assemblies is `distinct`"));
+    let mut page = Page::titled(title);
+    page.comment(
+        "",
+        root.children().find(|it| it.has_tag_name("comment")).and_then(|it| it.text()).unwrap_or("").trim(),
+    );
+    page.comment("", &format!("From BurrTools: {caveat}."));
+    for (number, error) in (1..).zip(&problems).filter_map(|(number, problem)| Some((number, problem.as_ref().err()?)))
+    {
+        let message = format!("problem {number} is left out: {}", error.message);
+        page.comment("", &message);
+        warnings.push(Diagnostic { code: Code::ImportCaveat, message, ..error.clone() });
+    }
+    write(&mut page, &(1..).zip(problems).filter_map(|(number, problem)| Some((number, problem.ok()?))).collect_vec());
+    Ok(page.0)
+}
+
+fn write(page: &mut Page, problems: &[(usize, Problem)]) {
+    page.line(format!("\nparam problem in {} = {}\n", list(problems.iter().map(|it| it.0)), problems[0].0));
+    if let [(_, only)] = problems {
+        page.comment("", &only.name);
+        page.line(format!("board {} with grid = cubic", only.board));
+    } else {
+        page.line("board [");
+        for (number, problem) in problems {
+            page.comment("    ", &problem.name);
+            page.line(format!("    {number}: {},", problem.board));
+        }
+        page.line("][problem] with grid = cubic");
+    }
+    let mut names = Names::default();
+    for (number, problem) in problems {
+        let condition = if problems.len() > 1 { format!(" where problem == {number}") } else { String::new() };
+        for (name, picture, copies) in &problem.pieces {
+            let copies = if copies == "1" { String::new() } else { format!(" with copies = {copies}") };
+            page.line(format!("\npiece {}{condition} = {picture}{copies}", names.fresh(name, "S")));
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn wrong(&self, node: Node, message: &str, label: &str) -> Diagnostic {
+        let start = node.range().start;
+        let end = self.source.text[start..].find('>').map_or(start, |end| start + end + 1);
+        wrong(message, Span::new(self.source.id, start..end), label)
+    }
+
+    fn number(&self, node: Node, attribute: &str, default: Option<usize>) -> Result<usize, Diagnostic> {
+        let number = node.attribute(attribute).map_or(default, |text| text.trim().parse().ok());
+        number.ok_or_else(|| {
+            self.wrong(node, &format!("`{attribute}` must be a number here"), "it is missing, or something else")
+        })
+    }
+
+    fn voxels(&self, shape: Node) -> Result<Vec<Voxel>, Diagnostic> {
+        let [x, y, z] = ["x", "y", "z"].map(|side| self.number(shape, side, None));
+        let (x, y, z) = (x?, y?, z?);
+        let (mut voxels, mut count) = (Vec::<Voxel>::new(), 0);
+        let mut letters = shape.text().unwrap_or("").chars().filter(|letter| !letter.is_whitespace()).peekable();
+        while let Some(letter) = letters.next() {
+            let digits: String = letters.peeking_take_while(char::is_ascii_digit).collect();
+            let colour =
+                if digits.is_empty() { Some(0) } else { digits.parse().ok().filter(|&colour| colour <= MOST_COLOURS) };
+            let Some(colour) = colour.filter(|_| "_#+".contains(letter) && x > 0 && y > 0) else {
+                return Err(self.wrong(
+                    shape,
+                    &format!("`{letter}{digits}` is not a cell of this shape"),
+                    "expected `_`, `#` or `+`, and a colour to 63",
+                ));
+            };
+            voxels.extend((letter != '_').then(|| Voxel {
+                at: [count / x / y, count / x % y, count % x],
+                is_variable: letter == '+',
+                colour,
+            }));
+            count += 1;
+        }
+        match voxels.len() {
+            _ if x.checked_mul(y).and_then(|area| area.checked_mul(z)) != Some(count) => Err(self.wrong(
+                shape,
+                &format!("this shape has {count} cells, not {x} x {y} x {z}"),
+                "its size is given here",
+            )),
+            1..=MOST_PLACES => Ok(voxels),
+            0 => Err(self.wrong(shape, "this shape is empty", "it is used in a problem")),
+            _ => Err(self.wrong(shape, "this shape is too large: the limit is 65,536 cells", "here")),
+        }
+    }
+
+    fn problem(&self, problem: Node) -> Result<Problem, Diagnostic> {
+        let shape = |user: Node| {
+            let id = self.number(user, "id", None)?;
+            let shape = self
+                .shapes
+                .get(id)
+                .ok_or_else(|| self.wrong(user, "this names no shape", "not set, or out of range"))?;
+            Ok::<_, Diagnostic>((id, *shape, self.voxels(*shape)?))
+        };
+        let result = problem.children().find(|it| it.has_tag_name("result"));
+        let (_, _, board) =
+            shape(result.ok_or_else(|| self.wrong(problem, "this problem has no result", "expected `<result>`"))?)?;
+        let (mut pieces, mut least_volume, mut has_range) = (Vec::new(), 0usize, false);
+        for entry in children(problem, "shapes", "shape") {
+            let (id, node, voxels) = shape(entry)?;
+            if voxels.iter().any(|voxel| voxel.is_variable) {
+                return Err(self.wrong(node, "a piece cannot have variable cells", "only a result can"));
+            }
+            let count = self.number(entry, "count", Some(1))?;
+            let (least, most) = (self.number(entry, "min", Some(count))?, self.number(entry, "max", Some(count))?);
+            if least > most || most >= MOST_PLACES {
+                return Err(self.wrong(entry, &format!("a piece cannot have from {least} to {most} copies"), "here"));
+            }
+            (least_volume, has_range) = (least_volume + least * voxels.len(), has_range || least < most);
+            let name = node.attribute("name").map_or_else(|| format!("S{}", id + 1), String::from);
+            pieces.push((name, voxels, if least == most { most.to_string() } else { format!("{least}..={most}") }));
+        }
+        let most_holes =
+            board.iter().filter(|voxel| voxel.is_variable).count().min(board.len().saturating_sub(least_volume));
+        if has_range && self.number(problem, "maxHoles", Some(usize::MAX))? < most_holes {
+            return Err(self.wrong(
+                problem,
+                "a board cannot limit its empty cells, as `maxHoles` does",
+                "remove the limit, or fix the counts",
+            ));
+        }
+        let (piece_letters, board_letters) = self.letters(problem, &board, pieces.iter().flat_map(|piece| &piece.1))?;
+        let pieces =
+            pieces.into_iter().map(|(name, voxels, copies)| (name, picture(&voxels, &piece_letters), copies)).collect();
+        Ok(Problem {
+            name: problem.attribute("name").unwrap_or("").into(),
+            board: picture(&board, &board_letters),
+            pieces,
+        })
+    }
+
+    /// A letter for each colour of the pieces and of the result, the same just where the two fit.
+    fn letters<'v>(
+        &self,
+        problem: Node,
+        board: &[Voxel],
+        pieces: impl Iterator<Item = &'v Voxel>,
+    ) -> Result<(BTreeMap<usize, char>, BTreeMap<usize, char>), Diagnostic> {
+        let on_pieces: BTreeSet<usize> = pieces.map(|voxel| voxel.colour).filter(|&colour| colour > 0).collect();
+        let on_board: BTreeSet<usize> = board.iter().map(|voxel| voxel.colour).filter(|&colour| colour > 0).collect();
+        let mut fits = BTreeSet::new();
+        for pair in children(problem, "bitmap", "pair") {
+            fits.insert((
+                self.number(pair, "piece", None)?.saturating_add(1),
+                self.number(pair, "result", None)?.saturating_add(1),
+            ));
+        }
+        fits.retain(|(piece, result)| on_pieces.contains(piece) && on_board.contains(result));
+        if !fits.iter().map(|fit| fit.0).all_unique() || !fits.iter().map(|fit| fit.1).all_unique() {
+            return Err(self.wrong(
+                problem,
+                "a colour cannot fit some other colours but not the rest",
+                "each must fit one at most",
+            ));
+        }
+        let refuses = |voxel: &Voxel| on_pieces.iter().any(|&piece| !fits.contains(&(piece, voxel.colour)));
+        if board.iter().any(|voxel| voxel.is_variable && voxel.colour > 0 && refuses(voxel)) {
+            return Err(self.wrong(
+                problem,
+                "a cell that may stay empty cannot have a colour",
+                "this problem's result has one",
+            ));
+        }
+        let mut letters = LETTERS.chars();
+        let board: BTreeMap<usize, char> = on_board.into_iter().zip(letters.by_ref()).collect();
+        let mut letter =
+            |piece| fits.iter().find(|fit| fit.0 == piece).map(|fit| board[&fit.1]).or_else(|| letters.next());
+        let pieces = on_pieces.into_iter().filter_map(|piece| Some((piece, letter(piece)?))).collect();
+        Ok((pieces, board))
+    }
+}
+
+/// A string with the layers one under another, and no margin.
+fn picture(voxels: &[Voxel], letters: &BTreeMap<usize, char>) -> String {
+    let [layers, rows, columns] = [0, 1, 2].map(|axis| {
+        let (low, high) = voxels.iter().map(|voxel| voxel.at[axis]).minmax().into_option().unwrap_or_default();
+        low..=high
+    });
+    let mark = |voxel: &Voxel| if voxel.is_variable { '?' } else { letters.get(&voxel.colour).copied().unwrap_or('#') };
+    let marks: BTreeMap<[usize; 3], char> = voxels.iter().map(|voxel| (voxel.at, mark(voxel))).collect();
+    let row = |z, y| columns.clone().map(|x| marks.get(&[z, y, x]).unwrap_or(&'.')).collect::<String>();
+    let drawn = |between_rows, between_layers| {
+        layers.clone().map(|z| rows.clone().map(|y| row(z, y)).join(between_rows)).join(between_layers)
+    };
+    let short = drawn("/", "|");
+    if short.len() <= 80 {
+        format!("\"{short}\"")
+    } else {
+        format!("\"\"\"\n    {}\n    \"\"\"", drawn("\n    ", "\n\n    "))
+    }
+}

@@ -1,0 +1,207 @@
+//! Knuth's DLX text: a line of items, then a line for each option, with colours, multiplicities and costs.
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use super::page::{Page, list, string};
+use super::words::{Line, Word, lines};
+use super::wrong;
+use crate::diagnostic::{Diagnostic, Source, did_you_mean};
+use crate::meaning::{MOST_ITEMS, MOST_PLACES};
+
+struct Item {
+    /// How often a primary item is to be used.
+    times: Option<(usize, usize)>,
+    colours: IndexSet<String, FxBuildHasher>,
+}
+
+struct Choice<'a> {
+    /// Each item's number, and its colour.
+    items: Vec<(usize, Option<&'a str>)>,
+    cost: Option<usize>,
+}
+
+type Items<'a> = IndexMap<&'a str, Item, FxBuildHasher>;
+
+pub fn import(source: &Source, title: &str) -> Result<String, Diagnostic> {
+    let mut page = Page::titled(title);
+    let mut lines = lines(source, &source.text).filter(|line| {
+        let comment = line.text.strip_prefix('|').or(line.text.strip_prefix("//"));
+        comment.inspect(|comment| page.comment("", comment.trim())).is_none()
+    });
+    let heading =
+        lines.next().ok_or_else(|| wrong("this file lists no items", source.whole(), "expected a line of items"))?;
+    let mut items = read_items(&heading)?;
+    let mut options = Vec::new();
+    for line in lines {
+        if options.len() == MOST_ITEMS {
+            return Err(wrong("too many options: the limit is 2,000,000", line.span, "this is one more"));
+        }
+        options.push(read_option(&line, &mut items)?);
+    }
+    if options.is_empty() && items.values().all(|item| item.times.is_some_and(|(least, _)| least > 0)) {
+        return Err(wrong("this file has items but no options", heading.span, "read as the line of items")
+            .help("if it is not in Knuth's DLX format, give it the extension of its own"));
+    }
+    let written = options.len();
+    options.retain(|option| option.items.iter().any(|&(item, _)| items[item].times.is_some()));
+    if options.len() < written {
+        page.comment(
+            "",
+            &format!("Options with no primary item are in no solution, and are left out: {}.", written - options.len()),
+        );
+    }
+    write(&mut page, &mut items, &options);
+    Ok(page.0)
+}
+
+fn read_items<'a>(line: &Line<'a>) -> Result<Items<'a>, Diagnostic> {
+    let (mut items, mut is_primary) = (Items::default(), true);
+    for word in &line.words {
+        if word.text == "|" && std::mem::take(&mut is_primary) {
+            continue;
+        }
+        let (bounds, name) = word.text.split_once('|').filter(|_| is_primary).unwrap_or(("1", word.text));
+        if name.is_empty() || name.contains([':', '|', '"']) {
+            return Err(wrong(
+                format!("`{}` is not the name of an item", word.text),
+                word.span,
+                "a name has no `:`, `|` or `\"`",
+            ));
+        }
+        let (least, most) = bounds.split_once(':').unwrap_or((bounds, bounds));
+        let most = Word { text: most, ..*word }.number("a multiplicity", 1..=MOST_PLACES - 1)?;
+        let least = Word { text: least, ..*word }.number("a lower bound", 0..=most)?;
+        if items
+            .insert(name, Item { times: is_primary.then_some((least, most)), colours: IndexSet::default() })
+            .is_some()
+        {
+            return Err(wrong(format!("the item `{name}` is listed twice"), word.span, "again here"));
+        }
+    }
+    Ok(items)
+}
+
+fn read_option<'a>(line: &Line<'a>, items: &mut Items<'a>) -> Result<Choice<'a>, Diagnostic> {
+    let mut option = Choice { items: Vec::new(), cost: None };
+    for word in &line.words {
+        if let Some(cost) = word.text.strip_prefix('|') {
+            *option.cost.get_or_insert(0) += Word { text: cost, ..*word }.number("a cost", 0..=u32::MAX as usize)?;
+            continue;
+        }
+        let (name, colour) = word.text.split_once(':').map_or((word.text, None), |(name, colour)| (name, Some(colour)));
+        let Some((number, _, item)) = items.get_full_mut(name) else {
+            let error = wrong(format!("unknown item `{name}`"), word.span, "not on the line of items");
+            return Err(did_you_mean(name, items.keys().copied())
+                .into_iter()
+                .fold(error, |error, similar| error.help(format!("a similar name is `{similar}`"))));
+        };
+        match colour {
+            Some(_) if item.times.is_some() => {
+                return Err(wrong(format!("`{name}` is primary, so it has no colours"), word.span, "given one here"));
+            }
+            Some(colour) if colour.is_empty() || colour.contains('"') => {
+                return Err(wrong(
+                    format!("`{colour}` is not the name of a colour"),
+                    word.span,
+                    "expected `item:colour`",
+                ));
+            }
+            Some(colour) => drop(item.colours.insert(colour.into())),
+            None => {}
+        }
+        option.items.push((number, colour));
+    }
+    match option.items.iter().map(|(item, _)| item).duplicates().next().and_then(|&item| items.get_index(item)) {
+        Some((name, _)) => {
+            Err(wrong(format!("this option has the item `{name}` twice"), line.span, "an option uses an item once"))
+        }
+        None => Ok(option),
+    }
+}
+
+fn write(page: &mut Page, items: &mut Items, options: &[Choice]) {
+    let has_colours = items.values().any(|item| !item.colours.is_empty());
+    let has_counts = items.values().any(|item| item.times.is_some_and(|times| times != (1, 1)));
+    let has_costs = options.iter().any(|option| option.cost.is_some());
+    let mut rows = Vec::new();
+    for (number, option) in (1..).zip(options) {
+        let mut entry = |&(item, colour): &(usize, Option<&str>)| {
+            let (name, item) = items.get_index_mut(item).expect("the option was read against these items");
+            if item.colours.is_empty() {
+                return string(name);
+            }
+            // An option that names no colour has the item to itself.
+            let colour = colour.map_or_else(|| format!("option {number}"), String::from);
+            item.colours.insert(colour.clone());
+            format!("({}, {})", string(name), string(&colour))
+        };
+        rows.push(format!("[{}]", option.items.iter().map(&mut entry).join(", ")));
+    }
+    let is_plain = |item: &Item| item.times.is_none() && item.colours.is_empty();
+    let names = |wanted: &dyn Fn(&Item) -> bool| {
+        list(items.iter().filter(|(_, item)| wanted(item)).map(|(name, _)| string(name)))
+    };
+    page.blank();
+    if has_counts {
+        page.line("# How often each primary item is to be used.");
+        let times = items
+            .iter()
+            .filter_map(|(name, item)| item.times.map(|(least, most)| format!("{}: {least}..={most}", string(name))));
+        page.line(format!("const times = {}\nconst primary = [item for item in times]", list(times)));
+    } else {
+        page.line(format!("# Each is to be used once.\nconst primary = {}", names(&|item| item.times.is_some())));
+    }
+    page.line(format!("# Each may be used once.\nconst secondary = {}", names(&is_plain)));
+    if has_colours {
+        page.line("# Options may share one of these if they give it the same colour.\nconst colours = [");
+        for (name, item) in items.iter().filter(|(_, item)| !item.colours.is_empty()) {
+            page.line(format!(
+                "    {}: [{}],",
+                string(name),
+                item.colours.iter().map(|colour| string(colour)).join(", ")
+            ));
+        }
+        page.line("]");
+    }
+    page.line("\nconst options = [");
+    rows.iter().for_each(|row| page.line(format!("    {row},")));
+    page.line("]");
+    if has_costs {
+        page.line(format!("const costs = {}", list(options.iter().map(|option| option.cost.unwrap_or(0)))));
+    }
+    page.blank();
+    page.line(if has_counts {
+        "state used[item in primary ++ secondary]: 0..=(if item in times { max(times[item]) } else { 1 }) = 0"
+    } else {
+        "state used[primary ++ secondary]: bool = false"
+    });
+    if has_colours {
+        page.line("state colour[item in colours]: [\"\"] ++ colours[item] = \"\"");
+    }
+    if has_counts {
+        page.line("\n# An option is used once at most, even where its items have room for more.");
+        page.line("def is_roomy(item) = if item in times { max(times[item]) > 1 } else { item not in secondary }");
+        page.line("const roomy = [number for number in 1..=len(options) if all(is_roomy(item) for item in options[number - 1])]");
+        page.line("state chosen[roomy]: bool = false");
+    }
+    page.blank();
+    let cost = if has_costs { " with cost = costs[number - 1]" } else { "" };
+    page.line(format!("move option(number in 1..=len(options), items in [options[number - 1]]){cost} {{"));
+    if has_colours {
+        page.line("    for item in items {");
+        page.line("        if item in primary or item in secondary { take(used[item]) } else { agree(colour[item.0], item.1) }\n    }");
+    } else {
+        page.line("    take(used[items])");
+    }
+    if has_counts {
+        page.line("    if number in roomy { take(chosen[number]) }");
+    }
+    page.line("}\n");
+    page.line(if has_counts {
+        "goal all(used[item] in times[item] for item in primary)"
+    } else {
+        "goal all(used[primary])"
+    });
+}
