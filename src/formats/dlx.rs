@@ -63,7 +63,7 @@ fn read_items<'a>(line: &Line<'a>) -> Result<Items<'a>, Diagnostic> {
             continue;
         }
         let (bounds, name) = word.text.split_once('|').filter(|_| is_primary).unwrap_or(("1", word.text));
-        if name.is_empty() || name.contains([':', '|', '"']) {
+        if name.is_empty() || name.contains([':', '|', '"']) || name.contains(char::is_control) {
             return Err(wrong(
                 format!("`{}` is not the name of an item", word.text),
                 word.span,
@@ -101,7 +101,9 @@ fn read_option<'a>(line: &Line<'a>, items: &mut Items<'a>) -> Result<Choice<'a>,
             Some(_) if item.times.is_some() => {
                 return Err(wrong(format!("`{name}` is primary, so it has no colours"), word.span, "given one here"));
             }
-            Some(colour) if colour.is_empty() || colour.contains('"') => {
+            Some(colour)
+                if colour.is_empty() || colour.contains([':', '|', '"']) || colour.contains(char::is_control) =>
+            {
                 return Err(wrong(
                     format!("`{colour}` is not the name of a colour"),
                     word.span,
@@ -130,14 +132,14 @@ fn write(page: &mut Page, items: &mut Items, options: &[Choice]) {
         let mut entry = |&(item, colour): &(usize, Option<&str>)| {
             let (name, item) = items.get_index_mut(item).expect("the option was read against these items");
             if item.colours.is_empty() {
-                return string(name);
+                return name.to_string();
             }
             // An option that names no colour has the item to itself.
-            let colour = colour.map_or_else(|| format!("option {number}"), String::from);
+            let colour = colour.map_or_else(|| format!("|{number}"), String::from);
             item.colours.insert(colour.clone());
-            format!("({}, {})", string(name), string(&colour))
+            format!("{name}:{colour}")
         };
-        rows.push(format!("[{}]", option.items.iter().map(&mut entry).join(", ")));
+        rows.push(option.items.iter().map(&mut entry).join(" "));
     }
     let is_plain = |item: &Item| item.times.is_none() && item.colours.is_empty();
     let names = |wanted: &dyn Fn(&Item) -> bool| {
@@ -165,9 +167,9 @@ fn write(page: &mut Page, items: &mut Items, options: &[Choice]) {
         }
         page.line("]");
     }
-    page.line("\nconst options = [");
-    rows.iter().for_each(|row| page.line(format!("    {row},")));
-    page.line("]");
+    page.line("\nconst options = [split(line) for line in lines(\"\"\"");
+    rows.iter().for_each(|row| page.line(format!("    {row}")));
+    page.line("    \"\"\")]");
     if has_costs {
         page.line(format!("const costs = {}", list(options.iter().map(|option| option.cost.unwrap_or(0)))));
     }
@@ -191,7 +193,8 @@ fn write(page: &mut Page, items: &mut Items, options: &[Choice]) {
     page.line(format!("move option(number in 1..=len(options), items in [options[number - 1]]){cost} {{"));
     if has_colours {
         page.line("    for item in items {");
-        page.line("        if item in primary or item in secondary { take(used[item]) } else { agree(colour[item.0], item.1) }\n    }");
+        page.line("        let parts = split(item, \":\")");
+        page.line("        if len(parts) == 1 { take(used[item]) } else { agree(colour[parts[0]], parts[1]) }\n    }");
     } else {
         page.line("    take(used[items])");
     }

@@ -114,10 +114,17 @@ pub fn call(builtin: Builtin, arguments: &[Value], budget: &mut Budget) -> Outco
             first.to_string().as_str().into()
         }
         Builtin::Number => number(&first.string()?)?.into(),
-        Builtin::Lines => {
-            let text = first.string()?;
+        Builtin::Lines | Builtin::Split => {
+            let (text, mark) = (first.string()?, second.map(Value::string).transpose()?);
+            let parts: Vec<&str> = match mark.as_deref() {
+                _ if builtin == Builtin::Lines => text.lines().collect(),
+                None => text.split_whitespace().collect(),
+                Some("") => return Err(Fault::new(Code::WrongValue, "cannot split at an empty mark")),
+                Some(mark) => text.split(mark).collect(),
+            };
             budget.spend(text.len() / 4)?;
-            Value::list(text.lines().map(Value::from).collect())
+            budget.build(parts.len() as u128, 1)?;
+            Value::list(parts.into_iter().map(Value::from).collect())
         }
         Builtin::Initial | Builtin::Read => unreachable!("the evaluator answers these itself"),
     })
