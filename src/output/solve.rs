@@ -75,7 +75,7 @@ fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
             format!("{limit}Solved {amount}{worst}, {proof}\n")
         }
         Verdict::Unsolvable { reason } => format!("Unsolvable. {}\n", sentence(reason)),
-        Verdict::Unknown => format!("{limit}It is not known whether there is a solution.{bound}\n"),
+        Verdict::Unknown => format!("{limit}The search did not finish.{bound}\n"),
     }
 }
 

@@ -20,6 +20,7 @@ pub struct Notation<'p> {
     longest_name: usize,
     calls: FxHashMap<String, Call>,
     values: FxHashMap<String, Value>,
+    observations: FxHashMap<String, String>,
 }
 
 impl<'p> Notation<'p> {
@@ -27,7 +28,8 @@ impl<'p> Notation<'p> {
         let named: FxHashMap<&str, _> =
             program.moves.iter().filter_map(|action| Some((action.name.as_deref()?, action))).collect();
         let longest_name = named.keys().map(|name| name.len()).max().unwrap_or(0);
-        Self { program, named, longest_name, calls: FxHashMap::default(), values: FxHashMap::default() }
+        let (calls, values, observations) = Default::default();
+        Self { program, named, longest_name, calls, values, observations }
     }
 
     /// The length of the longest `name` that the text begins with, or 0.
@@ -84,12 +86,17 @@ impl<'p> Notation<'p> {
 
     /// What an `observe` of these values shows, spelt as the interpreter spells it.
     pub fn observation(&mut self, text: &str, span: Option<Span>) -> Result<String, Failure> {
+        if let Some(seen) = self.observations.get(text) {
+            return Ok(seen.clone());
+        }
         let (source, whole) = self.locate(text, span);
         let value = |part: Range<usize>| {
             let span = Span::new(source.id, whole.start + part.start..whole.start + part.end);
             self.value(&text[part], Some(span))
         };
-        Ok(comma_separated(text).into_iter().map(value).collect::<Result<Vec<_>, _>>()?.iter().join(", "))
+        let seen = comma_separated(text).into_iter().map(value).collect::<Result<Vec<_>, _>>()?.iter().join(", ");
+        self.observations.insert(text.into(), seen.clone());
+        Ok(seen)
     }
 
     /// A `name`, or a declared move without parameters, and then perhaps a power. The longest name wins.
