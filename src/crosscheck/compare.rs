@@ -19,6 +19,7 @@ use crate::limits::Limits;
 use crate::lower::{self, Compiled};
 use crate::meaning::{Program, Project, Settings};
 use crate::reference::Call;
+use crate::reference::verify::Judgement;
 use crate::search::{Count, Effort, Verdict};
 
 /// What brute force found. A field is empty where it gave up, or does not apply.
@@ -154,6 +155,9 @@ impl Truth {
                 let slack = effort != Effort::Optimal && (bound..=cost).contains(&least);
                 same("bound and cost", if slack { (least, least) } else { (bound, cost) }, (least, least))?;
                 printed = solution.text;
+                if let Some(moves) = solution.moves.filter(|_| effort == Effort::Optimal) {
+                    no_shortcut_passes(&puzzle, &moves, least)?;
+                }
             }
         }
         let searcher = &mut Searcher::new(&puzzle, &limits);
@@ -215,6 +219,18 @@ impl Truth {
             result => Ok(result.ok()),
         }
     }
+}
+
+/// The verifier must not accept anything that costs less than the best.
+fn no_shortcut_passes(puzzle: &Puzzle, moves: &[String], least: u64) -> Result<(), String> {
+    for left_out in [0, moves.len().saturating_sub(1)] {
+        let shorter = moves.iter().enumerate().filter(|&(at, _)| at != left_out).map(|(_, name)| name).join(" ");
+        let source = puzzle.program.project.sources.add("shortcut", None, format!("Moves:\n{shorter}\n"));
+        if let Ok(Judgement::Valid { cost }) = puzzle.verify(&source, &limits(1)) {
+            same("verified shortcut", cost.min(least), least)?;
+        }
+    }
+    Ok(())
 }
 
 /// Those that fix the start, as permutations of the graph's turns.

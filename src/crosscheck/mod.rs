@@ -21,6 +21,7 @@ const FAILURES_SHOWN: usize = 12;
 const SWITCHES: &[(&str, &str)] = &[
     ("PUZC_KERNEL", "portable"),
     ("PUZC_KERNEL", "avx2"),
+    ("PUZC_PATH", "group"),
     ("PUZC_MOST_LISTED", "2"),
     ("PUZC_BELIEF", "listing"),
     ("PUZC_BELIEF", "deepening"),

@@ -8,7 +8,7 @@ use crate::meaning::{Program, State};
 use crate::reference::{Call, Choice, End, Event, Interpreter};
 
 /// A puzzle with more plays than this is left out.
-const MOST_PLAYS: usize = 40_000;
+const MOST_PLAYS: usize = 10_000;
 
 pub struct Table {
     /// Those that moves and claims reach. They are known by their index everywhere else.

@@ -17,7 +17,6 @@ mod turns;
 
 use itertools::Itertools;
 
-pub use subgroup::{Element, Subgroup};
 pub use turns::TurnGroup;
 
 use self::structure::Structure;

@@ -5,23 +5,8 @@ use num_bigint::BigUint;
 
 use super::{Generator, Symmetries};
 use crate::analysis::group::{Group, Pairs, Permutation, orbits};
-use crate::ir::{Evaluator, MoveId, Relabelling, Rules};
+use crate::ir::{Evaluator, Rules};
 use crate::limits::{Limits, Stop};
-
-/// A group that acts on moves and, if all the generators are relabellings, on states.
-#[derive(Clone, Debug)]
-pub struct Subgroup {
-    /// Acts on the pairs, if there are any, and then on the moves.
-    group: Group,
-    pairs: Option<Pairs>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Element {
-    /// Either every element of a subgroup has one, or none has.
-    pub relabelling: Option<Relabelling>,
-    pub moves: Vec<MoveId>,
-}
 
 /// One level of a chain over the pairs may hold this many numbers.
 const CHAIN_BUDGET: usize = 1 << 26;
@@ -35,14 +20,17 @@ impl Symmetries {
         Group::new(degree, &generators, limits).ok().map(|group| group.order())
     }
 
-    /// The subgroup that fixes `start`. For a search that leaves the reachable states, first drop the generators that
-    /// do not hold everywhere.
-    pub fn fixing(&self, rules: &Rules, start: &[u16], limits: &Limits) -> Result<Subgroup, Stop> {
+    /// The subgroup that fixes `start`, acting on the moves, which is all that tells solutions apart.
+    pub fn fixing(&self, rules: &Rules, start: &[u16], limits: &Limits) -> Result<Group, Stop> {
         let Some((pairs, generators)) = self.on_pairs(rules, true) else {
-            return Ok(Subgroup { group: self.fixing_by_orbit(rules, start, limits)?, pairs: None });
+            return self.fixing_by_orbit(rules, start, limits);
         };
-        let whole = Group::new(pairs.degree() + rules.moves.len(), &generators, limits)?;
-        Ok(Subgroup { group: whole.fixing_set(&pairs.points(start), limits)?, pairs: Some(pairs) })
+        let first = pairs.degree();
+        let whole = Group::new(first + rules.moves.len(), &generators, limits)?;
+        let on_moves = |element: &Permutation| element[first..].iter().map(|image| image - first as u32).collect();
+        let generators: Vec<_> =
+            whole.fixing_set(&pairs.points(start), limits)?.generators().iter().map(on_moves).collect();
+        Group::new(rules.moves.len(), &generators, limits)
     }
 
     fn on_pairs(&self, rules: &Rules, with_moves: bool) -> Option<(Pairs, Vec<Permutation>)> {
@@ -81,41 +69,6 @@ impl Symmetries {
             next += 1;
         }
         Ok(group)
-    }
-}
-
-impl Subgroup {
-    pub fn order(&self) -> BigUint {
-        self.group.order()
-    }
-
-    pub fn generators(&self) -> Vec<Element> {
-        self.group.generators().iter().map(|permutation| self.element(permutation)).collect()
-    }
-
-    /// Every element, the identity first, unless there are more than `most`. Two may move the moves alike.
-    pub fn elements(&self, most: usize) -> Option<Vec<Element>> {
-        Some(self.group.elements(most)?.iter().map(|permutation| self.element(permutation)).collect())
-    }
-
-    /// Its action on the moves alone, which is all that tells solutions apart.
-    pub fn on_moves(&self, limits: &Limits) -> Result<Group, Stop> {
-        let generators: Vec<Permutation> = self.group.generators().iter().map(|g| self.moves(g).collect()).collect();
-        Group::new(self.group.degree() - self.first_move(), &generators, limits)
-    }
-
-    fn element(&self, permutation: &Permutation) -> Element {
-        let relabelling = self.pairs.as_ref().map(|pairs| pairs.relabelling(permutation));
-        Element { relabelling, moves: self.moves(permutation).collect() }
-    }
-
-    fn moves(&self, permutation: &Permutation) -> impl Iterator<Item = MoveId> {
-        let first = self.first_move();
-        permutation[first..].iter().map(move |image| image - first as u32)
-    }
-
-    fn first_move(&self) -> usize {
-        self.pairs.as_ref().map_or(0, Pairs::degree)
     }
 }
 

@@ -40,8 +40,8 @@ impl Symmetries {
             let Some(moves) = moves else { return Ok(None) };
             generators.push(Generator { claim, moves, ..generator.clone() });
         }
-        let fixing = Self { generators, ..Self::default() }.fixing(&unfolded, &start[0].state, limits)?;
-        Ok(Some(TurnGroup { turns, group: fixing.on_moves(limits)? }))
+        let group = Self { generators, ..Self::default() }.fixing(&unfolded, &start[0].state, limits)?;
+        Ok(Some(TurnGroup { turns, group }))
     }
 
     /// The rules with a move for each turn, and a claim for each generator.

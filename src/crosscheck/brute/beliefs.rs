@@ -10,7 +10,7 @@ use crate::crosscheck::table::{Ending, Moment, Play, Table};
 use crate::meaning::tree::GoalKind;
 
 /// The most plays that are followed, over all beliefs.
-const BUDGET: usize = 400_000;
+const BUDGET: usize = 100_000;
 
 pub struct Beliefs {
     pub cost: Option<u64>,

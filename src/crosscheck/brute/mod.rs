@@ -6,4 +6,4 @@ pub mod sequences;
 pub mod sets;
 
 /// Solutions are listed only up to this many.
-const MOST_SOLUTIONS: usize = 3000;
+const MOST_SOLUTIONS: usize = 500;

@@ -192,7 +192,7 @@ fn prepare<'a>(problem: Problem<'a>, start: &'a [u16]) -> Result<Result<Prepared
 /// The symmetries that fix the start, acting on the options.
 fn group(problem: Problem<'_>, start: &[u16], prepared: &Prepared<'_>) -> Result<Group, Stop> {
     let Problem { rules, symmetries, limits } = problem;
-    orbits::on_options(&prepared.model, &symmetries.fixing(rules, start, limits)?.on_moves(limits)?, limits)
+    orbits::on_options(&prepared.model, &symmetries.fixing(rules, start, limits)?, limits)
 }
 
 /// Looks for a cheaper solution for as long as the budget lasts.
