@@ -77,7 +77,7 @@ if f { [x] } else if c == red { a } else { [] }
 if f { (x, a[1]) } else { p }
 (if f { none } else { x }) == none
 (if f { a[1..=2] } else { [x] }) ++ [a[3]] * a[1]
-[v == 1 for v in [f, x, c]]
+[v == 1 for v in [not f, x + 1, red]]
 (twice(a[x + 1]), initial(a[a[1] + 1]), text(p), number(text(x)))
 if x == -1 { 0 } else if a[1] == 1 { 1 } else if a[2] == 1 { 2 } else if a[3] == 1 { 3 } else if f { 4 } else if c == red { 5 } else if a[1] == 2 { 6 } else if a[2] == 2 { 7 } else if a[3] == 2 { 8 } else if p == (0, 1) { 9 } else if 1 / x == 1 { 10 } else { 11 }
 [r + k for (r, k) in [p, (x, 1)]]

@@ -171,7 +171,10 @@ impl Evaluator<'_> {
     pub(super) fn suits_a_family(&mut self, declaration: &MoveDeclaration) -> bool {
         let parameters = &declaration.family.parameters;
         let is_plain = declaration.options.0.iter().all(|(option, _)| option.text == "cost");
-        let picks = |statement: &Statement| matches!(statement.kind, StatementKind::Pick { .. });
+        // A move that picks or hides is seldom symmetric in all its items, and finding that out is dear.
+        let picks = |statement: &Statement| {
+            matches!(statement.kind, StatementKind::Pick { .. } | StatementKind::SecretSymmetry(_))
+        };
         let most = if declaration.body.iter().any(picks) { MOST_ITEMS as u128 } else { worth_listing() };
         is_plain
             && parameters.iter().any(|binder| subsets_arguments(&binder.items).is_some())
