@@ -8,6 +8,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::columns::Columns;
@@ -70,6 +71,8 @@ pub struct Arena<'a> {
     pub moves: Vec<MoveId>,
     /// For each of `Rules::moves`, the index in `moves` of one like it.
     pub action_of_move: Vec<u32>,
+    /// Indices into `moves`, with those first that the `secret` symmetry can turn into the fewest others.
+    pub steadiest: Vec<u32>,
     /// Kind `n + 1`.
     pub choices: Vec<Choice>,
     pub choice_after: FxHashMap<(KindId, Action, u32), KindId>,
@@ -97,7 +100,10 @@ impl<'a> Arena<'a> {
             }
             moves.push(first);
         }
+        let mut alike = vec![0; moves.len()];
+        action_of_move.iter().for_each(|&action| alike[action as usize] += 1);
         Self {
+            steadiest: (0..moves.len() as u32).sorted_by_key(|&action| alike[action as usize]).collect(),
             problem,
             rules,
             states: States::new(rules, symmetries.blind, limits),

@@ -37,8 +37,8 @@ impl Backward {
 
     pub fn new(game: &Game) -> Self {
         let states = &game.arena.states;
-        let mut backward = Self::default();
-        backward.waiting = game.starts.open(states).map(|part| part.set.to_vec()).collect();
+        let waiting = game.starts.open(states).map(|part| part.set.to_vec()).collect();
+        let mut backward = Self { waiting, ..Self::default() };
         backward.offer(&[], 0, None);
         let by_verdict = (0..).zip(&states.verdicts).map(|(class, &verdict)| (verdict, class)).into_group_map();
         for (verdict, classes) in by_verdict.into_iter().sorted() {

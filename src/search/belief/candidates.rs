@@ -6,6 +6,7 @@
 use std::ops::ControlFlow;
 
 use super::arena::{Action, BETWEEN, ENDED, KindId};
+use super::climb::climb;
 use super::deepening::{ANY, Pause, Search, less};
 use super::family::Members;
 use super::mirrors::Fixing;
@@ -17,6 +18,7 @@ const BATCH: usize = 8192;
 /// The batch where weighing an action means playing it.
 const UNTABLED_BATCH: usize = 512;
 const MOST_FINISHERS: usize = 128;
+const MOVES_BEFORE_CLIMBING: usize = 256;
 const MOST_RECENT: usize = 32;
 /// Where a secret is only narrowed down, a belief's symmetries are worth finding from this size up.
 const LEAST_FOR_SYMMETRY: usize = 16;
@@ -87,13 +89,14 @@ impl Search<'_, '_> {
         }
         // Neighbours in the list are much alike, so a batch that cannot hold them all takes them from all over it.
         let stride = if count as usize > self.batch_size() && !shape.changes { coprime_stride(count) } else { 1 };
-        let mut index = 0;
+        let mut at = 0;
         for _ in 0..count {
+            let index = if shape.is_blindfold() { self.game.arena.steadiest[at as usize] } else { at };
             if fixing.is_first(index) {
                 self.consider(node, Action::Listed(index))?;
             }
-            index += stride;
-            index -= if index >= count { count } else { 0 };
+            at += stride;
+            at -= if at >= count { count } else { 0 };
         }
         self.try_families(node)?;
         self.try_batch(node)
@@ -106,10 +109,25 @@ impl Search<'_, '_> {
         }
         let (which, twins) = self.guide.mirrors.twins(rules, node.set);
         let mut members = Members::new(rules);
-        (0..).zip(which).try_for_each(|(family, which)| {
-            members.each(family, &twins[which], &mut |action| match action {
-                Some(action) => self.consider(node, action),
-                None => go_on(self.game.spend(16).map_err(Pause::from)),
+        let families = (0..).zip(which.iter().map(|&which| &twins[which]));
+        let mut count = 0;
+        families.clone().try_for_each(|(family, twins)| {
+            members.each(family, twins, &mut |action| {
+                count += 1;
+                if let Some(counting) = self.guide.counting.as_ref().filter(|_| count == MOVES_BEFORE_CLIMBING) {
+                    let mut members = Members::new(rules);
+                    for family in families.clone() {
+                        let found = climb(self.game, counting, node.set, &mut members, family);
+                        go_on(found.map_err(Pause::from))?
+                            .into_iter()
+                            .try_for_each(|best| self.consider(node, best))?;
+                    }
+                    self.try_batch(node)?;
+                }
+                match action {
+                    Some(action) => self.consider(node, action),
+                    None => go_on(self.game.spend(16).map_err(Pause::from)),
+                }
             })
         })
     }
@@ -152,7 +170,7 @@ impl Search<'_, '_> {
             Ok(cost) => return ControlFlow::Break(Ok(Ok((cost, action)))),
             Err(floor) => node.floor = node.floor.min(floor),
         }
-        if node.budget == ANY && self.memory.lost_within(self.book, node.kind, node.set, ANY).next().is_some() {
+        if node.budget == ANY && self.memory.lost_within(self.book, node.kind, node.set, ANY).is_some() {
             return ControlFlow::Break(Ok(Err(NEVER)));
         }
         ControlFlow::Continue(())
@@ -171,10 +189,15 @@ impl Search<'_, '_> {
             if let Some(weight) = self.weigh_by_size(node, index, cost) {
                 self.game.spend(node.items.len().min(64) as u64 + 8)?;
                 return Ok(weight.map(Some));
-            } else if kind == BETWEEN && self.tries_subsets() && self.game.tabled && set::size(set) > 1 {
-                if let Err(floor) = self.try_alone(set, index, budget)? {
-                    return Ok(Err(floor));
-                }
+            }
+            let screened = match kind {
+                _ if !self.tries_subsets() || !self.game.tabled => Ok(()),
+                BETWEEN if set::size(set) == 1 => Ok(()),
+                BETWEEN => self.try_alone(set, index, budget)?,
+                _ => self.try_landings(kind, set, index, budget)?,
+            };
+            if let Err(floor) = screened {
+                return Ok(Err(floor));
             }
         }
         if kind == BETWEEN && self.game.shape.chooses && self.guide.counting.is_none() {
@@ -192,7 +215,7 @@ impl Search<'_, '_> {
             let (floor, cases) = self.guide.assess(self.game, part.signal.kind, part.set);
             let known = match () {
                 () if floor > rest => Some(Err(floor)),
-                () if self.tries_subsets() => self.recall(part.signal.kind, part.set, rest),
+                () if self.tries_subsets() => self.recall_exactly(part.signal.kind, part.set, rest),
                 () => None,
             };
             if let Some(Err(floor)) = known {

@@ -14,7 +14,7 @@ use super::mirrors::Mirrors;
 use super::set::{self, Word};
 use super::shape::Shape;
 use super::walk::Run;
-use crate::ir::Goal;
+use crate::ir::{Goal, Relabelling, Step};
 use crate::limits::Stop;
 
 /// Capacities are worked out until they stop growing, or for this many sums.
@@ -64,7 +64,11 @@ impl Counting {
         let mut finishers = vec![None; game.arena.states.class_count()];
         let generators = mirrors.total_generators().filter(|_| phase_count == 1).collect_vec();
         let mut stamps = Vec::new();
-        for kind in 0..game.arena.kind_count() {
+        let is_plain = phase_count == 1 && answers.is_none() && only_relabels(game);
+        if is_plain {
+            forks.insert((0, Fork { ended: game.arena.states.bell_count() as u64, parts: vec![0] }));
+        }
+        for kind in (0..game.arena.kind_count()).filter(|_| !is_plain) {
             for action in game.representatives(kind) {
                 let index = if let Action::Listed(index) = action { Some(index) } else { None };
                 if index
@@ -206,6 +210,16 @@ impl Counting {
     }
 }
 
+/// Whether the moves are too many to table, and each is one-to-one by its form and shows nothing.
+fn only_relabels(game: &Game) -> bool {
+    let arena = &game.arena;
+    let relabels = |index| match &arena.rules.steps[arena.body(&Action::Listed(index))] {
+        Step::End(writes) => Relabelling::of(arena.rules, writes).is_some(),
+        _ => false,
+    };
+    !game.tabled && arena.rules.families.is_empty() && (0..arena.action_count(BETWEEN)).all(relabels)
+}
+
 /// The phase of each item, numbered in order of kind, and their number.
 fn phases(game: &mut Game) -> Result<(Vec<Vec<u32>>, usize), Stop> {
     let kinds = 0..game.arena.kind_count();
@@ -224,7 +238,7 @@ fn phases(game: &mut Game) -> Result<(Vec<Vec<u32>>, usize), Stop> {
                 .tuple_windows()
                 .for_each(|(&first, &end)| (first..end).for_each(|item| joined.join(first, item)));
         }
-        if joined.count <= firsts.iter().dedup().count() - 1 || joined.count == before {
+        if joined.count < firsts.iter().dedup().count() || joined.count == before {
             break;
         }
         before = joined.count;

@@ -20,8 +20,6 @@ use crate::limits::Stop;
 
 /// A budget that every strategy is within.
 pub const ANY: u64 = NEVER - 1;
-/// Pairs are tried only in a belief of no more states than this.
-const MOST_FOR_PAIRS: usize = 64;
 
 /// `Ok` with a cost that is enough and is within the budget, or `Err` with a floor above it.
 pub type Value = Result<u64, u64>;
@@ -152,25 +150,31 @@ impl<'s, 'a> Search<'s, 'a> {
         self.guide.counting.is_none() && self.game.shape.changes
     }
 
-    /// What is known of a set without searching it.
-    pub fn recall(&mut self, kind: KindId, set: &[Word], budget: u64) -> Option<Value> {
+    /// What is known of this very set.
+    #[inline]
+    pub fn recall_exactly(&mut self, kind: KindId, set: &[Word], budget: u64) -> Option<Value> {
         self.game.work += 8;
-        if let Some(position) = self.book.positions.find(kind, set) {
-            if let Some(cost) =
-                self.book.best(position).map(|proof| self.book[proof].cost).filter(|&cost| cost <= budget)
-            {
-                return Some(Ok(cost));
-            } else if self.memory.floor(position) > budget {
-                return Some(Err(self.memory.floor(position)));
-            } else if self.memory.closes_cycle(position, budget) {
-                return Some(Err(budget + 1));
-            }
+        let position = self.book.positions.find(kind, set)?;
+        match self.book.best(position).map(|proof| self.book[proof].cost) {
+            Some(cost) if cost <= budget => Some(Ok(cost)),
+            _ if self.memory.floor(position) > budget => Some(Err(self.memory.floor(position))),
+            _ => self.memory.closes_cycle(position, budget).then(|| Err(budget + 1)),
+        }
+    }
+
+    /// What is known of a set without searching it.
+    fn recall(&mut self, kind: KindId, set: &[Word], budget: u64) -> Option<Value> {
+        if let Some(value) = self.recall_exactly(kind, set, budget) {
+            return Some(value);
         }
         if !self.compares_sets(budget) {
             return None;
         }
         self.game.work += self.memory.shelved(kind) as u64 / 4;
-        if let Some((_, floor)) = self.memory.lost_within(self.book, kind, set, budget).next() {
+        if let Some((_, floor)) = self.memory.lost_within(self.book, kind, set, budget) {
+            if kind != BETWEEN {
+                self.memory.note_floor(self.book.positions.number(kind, set), floor);
+            }
             return Some(Err(floor));
         }
         // Without a budget, the proof for a larger set would be a needlessly long way to win.
@@ -183,66 +187,8 @@ impl<'s, 'a> Search<'s, 'a> {
         Some(Ok(self.book[proof].cost))
     }
 
-    /// Whether a move wins from each class of a belief alone. If not, it fails for the belief.
-    pub fn try_alone(&mut self, belief: &[Word], index: u32, budget: u64) -> Result<Result<(), u64>, Pause> {
-        let classes = self.game.arena.states.class_count();
-        let entry = |class: u32| index as usize * classes + class as usize;
-        let trials = &self.memory.trials;
-        if let Some(floor) = set::items(belief).find_map(|class| trials.recall(entry(class), budget)?.err()) {
-            return Ok(Err(floor));
-        }
-        for class in set::items(belief) {
-            let alone = [set::single(class)];
-            if self.memory.trials.recall(entry(class), budget).is_none() {
-                // A move that gains nothing for one class may still be needed for the others.
-                let (action, mut parts) = (Action::Listed(index), Parts::default());
-                let cost = self.game.arena.cost(BETWEEN, &action);
-                let value = match self.game.split(BETWEEN, &alone, &action, &mut parts)? {
-                    Ok(()) => self.all_parts(&parts, less(budget, cost))?,
-                    Err(_) => Err(NEVER),
-                };
-                let value = value.map(|rest| plus(cost, rest)).map_err(|floor| plus(cost, floor));
-                self.memory.trials.note(entry(class), classes * self.game.arena.moves.len(), value);
-                if let Err(floor) = value {
-                    return Ok(Err(floor));
-                }
-            }
-        }
-        Ok(Ok(()))
-    }
-
-    /// Whether the classes of a belief can be won alone and in pairs.
-    pub fn try_subsets(&mut self, belief: &[Word], budget: u64) -> Result<Result<(), u64>, Pause> {
-        let size = set::size(belief);
-        if !self.tries_subsets() || size == 1 {
-            return Ok(Ok(()));
-        }
-        let singles = set::items(belief).map(|class| (class, class));
-        let with_earlier = |b| set::items(belief).take_while(move |&a| a < b).map(move |a| (a, b));
-        let pairs = set::items(belief).filter(|_| (3..=MOST_FOR_PAIRS).contains(&size)).flat_map(with_earlier);
-        for (a, b) in singles.chain(pairs) {
-            if let Err(floor) = self.try_pair(a, b, budget)? {
-                return Ok(Err(floor));
-            }
-        }
-        Ok(Ok(()))
-    }
-
-    #[inline]
-    pub fn try_pair(&mut self, a: u32, b: u32, budget: u64) -> Result<Result<(), u64>, Pause> {
-        let triangle = |side: usize| side * (side + 1) / 2;
-        let entry = triangle(a.max(b) as usize) + a.min(b) as usize;
-        self.game.work += 1;
-        if let Some(known) = self.memory.pairs.recall(entry, budget) {
-            return Ok(known);
-        }
-        let pair = set::of([a, b]);
-        let value = if self.game.arena.states.is_won(&pair) { Ok(0) } else { self.solve(BETWEEN, &pair, budget)? };
-        self.memory.pairs.note(entry, triangle(self.game.arena.states.class_count()), value);
-        Ok(value.map(drop))
-    }
-
-    fn all_parts(&mut self, parts: &Parts, budget: u64) -> Result<Value, Pause> {
+    /// Searches all that an action leaves.
+    pub fn all_parts(&mut self, parts: &Parts, budget: u64) -> Result<Value, Pause> {
         let mut open = Vec::new();
         let mut worst = 0;
         for part in parts.iter() {
@@ -278,7 +224,13 @@ impl<'s, 'a> Search<'s, 'a> {
             }
             Err(floor) => {
                 self.memory.note_floor(position, floor);
-                if self.compares_sets(budget) {
+                let (kind, lost) = self.book.positions.get(position);
+                let is_tabled = kind == BETWEEN && budget != ANY && self.tries_subsets() && set::size(lost) <= 2;
+                // Keeping a loss that a smaller one explains would hide the smaller from the reason that is given.
+                if self.compares_sets(budget)
+                    && !is_tabled
+                    && self.memory.lost_within(self.book, kind, lost, floor - 1).is_none()
+                {
                     self.memory.shelve_loss(self.book, position, floor);
                 }
                 Err(floor)

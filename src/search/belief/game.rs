@@ -149,6 +149,11 @@ impl<'a> Game<'a> {
         Ok(self.sorter.split(&self.run, parts))
     }
 
+    /// The work of playing every listed move from every state.
+    pub fn survey_work(&self) -> u64 {
+        (self.rows() as u64 * PLAY_WORK).saturating_mul(self.arena.moves.len() as u64)
+    }
+
     /// Enough actions to stand for all of a kind, when they are played from every item.
     pub fn representatives(&self, kind: KindId) -> Vec<Action> {
         let mut actions: Vec<Action> = (0..self.arena.action_count(kind)).map(Action::Listed).collect();
@@ -227,10 +232,14 @@ impl<'a> Game<'a> {
         }
     }
 
+    /// The number of states in all the classes.
+    fn rows(&self) -> usize {
+        (0..self.arena.item_count(BETWEEN)).map(|class| self.arena.states.members(class).len()).sum()
+    }
+
     fn tabulate(&mut self) -> Result<(), Stop> {
-        let rows: usize = (0..self.arena.item_count(BETWEEN)).map(|class| self.arena.states.members(class).len()).sum();
         let row_bytes = if self.shape.changes || self.shape.chooses { size_of::<u32>() } else { 1 };
-        let fits = self.arena.moves.len().saturating_mul(rows * row_bytes) <= self.room;
+        let fits = self.arena.moves.len().saturating_mul(self.rows() * row_bytes) <= self.room;
         (self.tabled, self.refuses) = (fits, !fits || !self.arena.rules.families.is_empty());
         while (self.tables.len() as KindId) < self.arena.kind_count() {
             let kind = self.tables.len() as KindId;

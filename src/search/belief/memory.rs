@@ -5,7 +5,7 @@ use super::book::{Book, Position, ProofId};
 use super::set::{self, Word};
 
 /// Each kind keeps no more than this many largest wins, and as many smallest losses.
-const SHELF_LENGTH: usize = 1024;
+const SHELF_LENGTH: usize = 384;
 
 #[derive(Default)]
 pub struct Memory {
@@ -90,26 +90,23 @@ impl Memory {
         Shelf::of(&mut self.wins, kind).add(new, |old| old.bound >= cost && old.is_within(book, new.outline, won));
     }
 
-    /// The subsets that are known to cost more than the budget, with their floors.
-    pub fn lost_within(
-        &self,
-        book: &Book,
-        kind: KindId,
-        set: &[Word],
-        budget: u64,
-    ) -> impl Iterator<Item = (Position, u64)> {
+    /// A subset that is known to cost more than the budget, with its floor.
+    pub fn lost_within(&self, book: &Book, kind: KindId, set: &[Word], budget: u64) -> Option<(Position, u64)> {
         let outline = set::outline(set);
-        let entries = self.losses.get(kind as usize).map_or(&[][..], |shelf| &shelf.entries).iter();
-        entries
-            .filter(move |entry| entry.is_within(book, outline, set) && entry.bound > budget)
-            .map(|entry| (entry.position, entry.bound))
+        let mut entries = self.losses.get(kind as usize)?.entries.iter().rev();
+        // Both cheap tests are made at once, since each alone is hard to predict.
+        let found = entries
+            .find(|old| (old.bound > budget) & (old.outline & !outline == 0) && old.is_within(book, outline, set));
+        found.map(|entry| (entry.position, entry.bound))
     }
 
     /// The proof for a superset, within the budget.
     pub fn won_around(&self, book: &Book, kind: KindId, set: &[Word], budget: u64) -> Option<ProofId> {
         let outline = set::outline(set);
-        let mut entries = self.wins.get(kind as usize)?.entries.iter();
-        book.best(entries.find(|entry| entry.holds(book, outline, set) && entry.bound <= budget)?.position)
+        let mut entries = self.wins.get(kind as usize)?.entries.iter().rev();
+        let found =
+            entries.find(|old| (old.bound <= budget) & (outline & !old.outline == 0) && old.holds(book, outline, set));
+        book.best(found?.position)
     }
 
     pub fn shelved(&self, kind: KindId) -> usize {
@@ -168,8 +165,8 @@ impl Brackets {
             self.0 = vec![[0; 2]; count];
         }
         match (self.0.get_mut(index), result) {
-            (Some([_, enough]), Ok(cost)) => *enough = u8::try_from(cost + 1).unwrap_or(0),
-            (Some([floor, _]), Err(least)) => *floor = u8::try_from(least).unwrap_or(u8::MAX),
+            (Some([_, enough]), Ok(cost)) => *enough = u8::try_from(cost + 1).unwrap_or(*enough),
+            (Some([floor, _]), Err(least)) => *floor = u8::try_from(least).unwrap_or(u8::MAX).max(*floor),
             (None, _) => {}
         }
     }

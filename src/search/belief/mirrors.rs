@@ -6,6 +6,7 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::arena::BETWEEN;
 use super::family::{self, Classes, Exchanges};
@@ -19,6 +20,7 @@ pub type Map = Vec<u32>;
 const OUTSIDE: u32 = u32::MAX;
 
 const MOST_ELEMENTS: usize = 96;
+const MOST_ALIKE: usize = 48;
 /// Products of two elements are tried only if there are no more than this many.
 const MOST_FACTORS: usize = 64;
 
@@ -82,6 +84,21 @@ impl Mirrors {
     /// The generators that keep within the reachable classes.
     pub fn total_generators(&self) -> impl Iterator<Item = &Element> + Clone {
         self.elements.iter().take(self.generator_count).filter(|element| !element.classes.contains(&OUTSIDE))
+    }
+
+    /// Some of the orbit of a pair of numbers, itself first.
+    pub fn alike(&self, pair: [u32; 2], image: impl Fn(&Element, [u32; 2]) -> [u32; 2]) -> SmallVec<[[u32; 2]; 8]> {
+        let (mut found, mut next) = (SmallVec::from_elem(pair, 1), 0);
+        while next < found.len() && found.len() < MOST_ALIKE {
+            for generator in self.elements.iter().take(self.generator_count) {
+                let other = image(generator, found[next]);
+                if !other.contains(&OUTSIDE) && !found.contains(&other) {
+                    found.push(other);
+                }
+            }
+            next += 1;
+        }
+        found
     }
 
     pub fn fixing(&self, belief: &[Word]) -> Fixing<'_> {

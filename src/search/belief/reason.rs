@@ -15,8 +15,8 @@ const MOST_SHOWN: usize = 6;
 /// The reason, if the informed game is lost from some start.
 pub fn informed(game: &Game, informed: &Informed) -> Option<String> {
     let is_lost = |class: &u32| informed.cost(BETWEEN, *class) == NEVER;
-    let starts = game.starts.open(&game.arena.states).flat_map(|part| set::items(part.set));
-    let first = starts.into_iter().find(is_lost)?;
+    let mut starts = game.starts.open(&game.arena.states).flat_map(|part| set::items(part.set));
+    let first = starts.find(is_lost)?;
     let others = (0..game.arena.item_count(BETWEEN)).filter(|class| *class != first && is_lost(class));
     let lost = [first].into_iter().chain(others).collect_vec();
     Some(format!(
@@ -61,16 +61,15 @@ fn small_loss(search: &mut Search) -> Result<Option<Vec<Word>>, Pause> {
         }
     }
     let Some(mut lost) = lost else { return Ok(None) };
+    if let Some((core, _)) = search.memory.lost_within(search.book, BETWEEN, &lost, ANY) {
+        lost = search.book.positions.get(core).1.to_vec();
+    }
     // Halves first, then ever smaller pieces, are left out while the rest is still lost.
     let mut piece = set::size(&lost);
     let mut shrink = || {
         while piece > 1 {
             piece = piece.div_ceil(2);
             for gone in set::items(&lost).collect_vec().rchunks(piece) {
-                let known = search.memory.lost_within(search.book, BETWEEN, &lost, ANY);
-                let known =
-                    known.map(|(position, _)| search.book.positions.get(position).1).min_by_key(|core| set::size(core));
-                lost = known.unwrap_or(&lost).to_vec();
                 let rest = set::of(set::items(&lost).filter(|class| gone.binary_search(class).is_err()));
                 if !rest.is_empty() && rest != lost && is_lost(search, &rest)? {
                     lost = rest;

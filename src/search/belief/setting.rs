@@ -4,6 +4,7 @@
 //! kind of choice point, whose items are the other places alone. Its actions are the new contents, not the labels.
 
 use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -73,12 +74,12 @@ impl Setting {
             for writes in &all_writes {
                 let value =
                     writes.iter().find(|write| write.0 == place).map_or(rules.exprs.place(place), |write| write.1);
-                if !map_of.contains_key(&(place, value)) {
+                if let Entry::Vacant(entry) = map_of.entry((place, value)) {
                     maps.push(match rules.exprs.as_constant(value) {
                         Some(constant) => vec![constant; size],
                         None => rules.exprs.as_place_table(value).filter(|(source, _)| *source == place)?.1,
                     });
-                    map_of.insert((place, value), maps.len() - 1);
+                    entry.insert(maps.len() - 1);
                 }
                 choices.push(map_of[&(place, value)]);
             }

@@ -25,7 +25,7 @@ const BALANCED_WORK: u64 = 1 << 31;
 /// What a quick search spends, at the least, on looking for a better strategy than its first.
 const QUICK_WORK: u64 = 1 << 24;
 /// What is spent, at the least, on making a strategy shorter or a reason smaller.
-const POLISH_WORK: u64 = 1 << 23;
+const POLISH_WORK: u64 = 1 << 25;
 /// The listing is dropped once it is this large, unless it is the only method.
 const MOST_LISTING_BYTES: usize = 128 << 20;
 
@@ -90,16 +90,22 @@ impl<'a> Solver<'a> {
         let mut backward =
             (Backward::applies(&self.game) && (all || method == Method::Backward)).then(|| Backward::new(&self.game));
         let mut listing = (all && self.game.arena.rules.families.is_empty()).then(|| Listing::new(&self.game, true));
-        let mut work = FIRST_ROUND_WORK.max(2 * self.game.work);
+        // Without tables the informed game is slow, so a search that counting guides has a fair turn before it.
+        let first_turn = if informs && self.guide.counting.is_some() { self.game.survey_work() } else { 0 };
+        let mut work = FIRST_ROUND_WORK.max(2 * self.game.work.max(first_turn));
         loop {
-            let (proving, finding) = if effort == Effort::Quick { (work / 64, work) } else { (work, work / 4) };
+            let (proving, finding) = if effort == Effort::Quick {
+                (work / 64, work)
+            } else {
+                (work, work / if effort == Effort::Optimal { 8 } else { 4 })
+            };
             if let Some(backward) = &mut backward {
                 let until = self.game.work + proving.max(FIRST_ROUND_WORK);
                 if let Some(cost) = backward.solve(&mut self.game, &mut self.book, until, &mut self.lower)? {
                     return self.settle(cost);
                 }
             }
-            if method != Method::Greedy && self.deepen(proving)? || std::mem::take(&mut informs) && self.inform()? {
+            if method != Method::Greedy && self.deepen(proving)? {
                 return Ok(());
             }
             if self.game.faulty {
@@ -113,7 +119,7 @@ impl<'a> Solver<'a> {
                     return self.settle(cost);
                 }
             }
-            if self.find(finding, effort)? {
+            if self.find(finding, effort)? || std::mem::take(&mut informs) && self.best.is_none() && self.inform()? {
                 return Ok(());
             }
             if self.best.is_some()
@@ -174,8 +180,8 @@ impl<'a> Solver<'a> {
     fn find(&mut self, work: u64, effort: Effort) -> Result<bool, Halt> {
         let mut until = self.game.work + work;
         while self.best.as_ref().is_none_or(|best| best.cost > self.lower) {
-            // Halving the gap gains most, but the last steps down are the hardest and are taken one by one.
-            let budget = self.best.as_ref().map_or(ANY, |best| best.cost - 1 - (best.cost - 1 - self.lower) / 2);
+            // Budgets near the lower bound are the hardest to decide, so this one stays near the best strategy.
+            let budget = self.best.as_ref().map_or(ANY, |best| best.cost - 1 - (best.cost - 1 - self.lower) / 4);
             match self.within(budget, until.saturating_sub(self.game.work))? {
                 Some(Ok(_)) => self.best = Some(writer::write(&mut self.game, &self.book)?),
                 Some(Err(NEVER)) => return self.lose().map(|()| true),

@@ -53,7 +53,9 @@ pub struct States<'a> {
     direct: Vec<u32>,
     hashed: Catalogue,
     rests: Vec<Option<Rest>>,
-    classes: Vec<Rc<[u32]>>,
+    /// The states of each class in turn, and where each class begins and ends among them.
+    members: Vec<u32>,
+    bounds: Vec<u32>,
     /// For each class: whether the goal holds, or under `goal known` the number of the answer.
     pub verdicts: Vec<u32>,
     pub answers: IndexSet<String, FxBuildHasher>,
@@ -86,7 +88,8 @@ impl<'a> States<'a> {
             direct: if word == 0 && shift <= DIRECT_BITS { vec![0; 1 << shift] } else { Vec::new() },
             hashed: Catalogue::default(),
             rests: Vec::new(),
-            classes: Vec::new(),
+            members: Vec::new(),
+            bounds: vec![0],
             verdicts: Vec::new(),
             answers: IndexSet::default(),
             class_of_orbit: FxHashMap::default(),
@@ -99,12 +102,18 @@ impl<'a> States<'a> {
         self.rests.len()
     }
 
-    pub fn class_count(&self) -> usize {
-        self.classes.len()
+    /// How many of the states in which a move has ended ring the bell.
+    pub fn bell_count(&self) -> usize {
+        self.rests.iter().filter(|&&rest| rest == Some(Rest::Bell)).count()
     }
 
+    pub fn class_count(&self) -> usize {
+        self.verdicts.len()
+    }
+
+    #[inline]
     pub fn members(&self, class: u32) -> &[u32] {
-        &self.classes[class as usize]
+        &self.members[self.bounds[class as usize] as usize..self.bounds[class as usize + 1] as usize]
     }
 
     #[inline]
@@ -239,7 +248,7 @@ impl<'a> States<'a> {
     }
 
     fn class(&mut self, state: u32, verdict: u32) -> Result<Rest, Stop> {
-        let fresh = self.classes.len() as u32;
+        let fresh = self.class_count() as u32;
         let (class, members) = match self.blind {
             Some(symmetry) => {
                 let orbit = self.orbit(symmetry, state)?;
@@ -248,7 +257,8 @@ impl<'a> States<'a> {
             None => (fresh, Rc::from([state])),
         };
         if class == fresh {
-            self.classes.push(members);
+            self.members.extend_from_slice(&members);
+            self.bounds.push(self.members.len() as u32);
             self.verdicts.push(verdict);
         }
         Ok(Rest::Class(class))

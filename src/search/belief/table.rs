@@ -93,6 +93,12 @@ impl Table {
         if let Rows::Signals(signals) = &self.rows { Some(signals) } else { None }
     }
 
+    /// Whether all plays that go on end the move, and look the same to the player.
+    pub fn leaves_one_belief(&self) -> bool {
+        let mut going_on = self.signals.iter().filter(|signal| signal.kind != ENDED);
+        going_on.next().is_none_or(|signal| signal.kind == BETWEEN) && going_on.next().is_none()
+    }
+
     /// Whether the action is legal from an item, and `test` holds of the kind and item of each outcome that goes on.
     #[inline]
     pub fn all(&self, item: u32, mut test: impl FnMut(KindId, u32) -> bool) -> bool {

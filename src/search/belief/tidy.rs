@@ -22,6 +22,8 @@ const MOST_UNIONS: usize = 8;
 /// One answer for all observations is looked for only if there are no more pairs of them than this.
 const MOST_FOR_ONE_ANSWER: usize = 1 << 12;
 const MOST_TRIES: u64 = 48;
+/// No further try begins after this much work.
+const TRIES_WORK: u64 = 1 << 22;
 
 /// A step that is not written yet.
 #[derive(Clone)]
@@ -48,7 +50,11 @@ struct Tidier<'t, 's, 'a> {
 /// be free.
 pub fn tidy(search: &mut Search, mut best: Written) -> Written {
     let until = search.until;
+    let tries_until = search.game.work + TRIES_WORK;
     for seed in 0..MOST_TRIES {
+        if search.game.work > tries_until {
+            break;
+        }
         let mut tidier = Tidier { search, until, shuffler: (seed > 0).then(|| fastrand::Rng::with_seed(seed)) };
         match tidier.write(&best) {
             Ok(Some(written)) if size(&written) < size(&best) => best = written,

@@ -63,8 +63,15 @@ struct Walk<'w, 'a> {
 }
 
 impl Run {
-    #[inline]
+    #[inline(always)]
     fn signal(&mut self, history: History, kind: KindId, held: u64) -> u32 {
+        match self.latest.get(history as usize) {
+            Some(&link) if link != 0 && self.signals[link as usize - 1].kind == kind => link - 1,
+            _ => self.other_signal(history, kind, held),
+        }
+    }
+
+    fn other_signal(&mut self, history: History, kind: KindId, held: u64) -> u32 {
         if self.latest.len() <= history as usize {
             self.latest.resize(history as usize + 1, 0);
         }
@@ -87,7 +94,7 @@ impl Run {
         self.refusals.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn rest(&mut self, source: u32, history: History, state: u32, rest: Rest) {
         let (kind, item) = match rest {
             Rest::Class(class) => (BETWEEN, class),
@@ -148,11 +155,17 @@ impl Arena<'_> {
 impl Walk<'_, '_> {
     fn begin_move(&mut self, classes: &[u32]) {
         let mut plays = self.buffer();
-        for (source, &class) in (0..).zip(classes) {
-            for &state in self.arena.states.members(class) {
-                plays.push(self.batch.add(state, source, NOTHING));
+        let (states, batch) = (&self.arena.states, &mut self.batch);
+        if states.blind.is_none() {
+            batch.states.extend(classes.iter().map(|&class| states.members(class)[0]));
+            batch.sources.extend(0..classes.len() as u32);
+        } else {
+            for (source, &class) in (0..).zip(classes) {
+                batch.states.extend_from_slice(states.members(class));
+                batch.sources.resize(batch.states.len(), source);
             }
         }
+        plays.extend((0..batch.states.len() as u32).map(|row| Play { row, history: NOTHING }));
         self.load();
         self.batch.wait(self.arena.body(self.action), plays);
     }
@@ -242,6 +255,7 @@ impl Walk<'_, '_> {
             }
             Step::End(writes) => {
                 self.write(writes, &plays);
+                self.run.outcomes.reserve(plays.len());
                 for (play, &state) in plays.iter().zip(&self.arena.scratch.landed) {
                     self.run.rest(
                         self.batch.sources[play.row as usize],
@@ -271,13 +285,16 @@ impl Walk<'_, '_> {
     fn test(&mut self, condition: ExprId, then: StepId, otherwise: StepId, mut plays: Vec<Play>) {
         let mut passed = self.buffer();
         let column = self.arena.columns.column(&self.arena.states, condition);
-        plays.retain(|&play| {
+        passed.clone_from(&plays);
+        let (mut yes, mut no) = (0, 0);
+        for at in 0..plays.len() {
+            let play = plays[at];
             let holds = column.at(play.row as usize) != 0;
-            if holds {
-                passed.push(play);
-            }
-            !holds
-        });
+            (passed[yes], plays[no]) = (play, play);
+            (yes, no) = (yes + usize::from(holds), no + usize::from(!holds));
+        }
+        passed.truncate(yes);
+        plays.truncate(no);
         self.go(then, passed);
         self.go(otherwise, plays);
     }
