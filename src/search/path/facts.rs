@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use itertools::Itertools;
 
-use crate::analysis::cases::Cases;
+use crate::analysis::cases::{Case, Cases, Outcome};
 use crate::analysis::goals;
-use crate::ir::{PlaceId, State};
+use crate::ir::{ExprId, PlaceId, State};
 use crate::limits::Stop;
 use crate::search::Problem;
 
@@ -31,6 +31,12 @@ impl<'a> Facts<'a> {
         }
         let inverse = self.cases.inverse(self.problem.rules, self.problem.limits)?;
         Ok(self.inverse.get_or_init(|| inverse).as_ref())
+    }
+
+    /// Whether a move faults in some state, though perhaps in none that play reaches.
+    pub fn may_fault(&self) -> bool {
+        let may_trap = |case: &Case| matches!(case.outcome, Outcome::Trap | Outcome::Unlisted);
+        self.problem.rules.broken != ExprId::FALSE || self.cases.list.iter().any(may_trap)
     }
 
     /// What a state has in each pool, sorted.

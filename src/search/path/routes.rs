@@ -99,23 +99,30 @@ impl Routes {
 
     /// Gives the solutions that visit no node twice, in the order of their turns.
     pub fn list(&self, sink: Sink<'_>, limits: &Limits) -> Result<(), Stop> {
-        let mut is_on_path = vec![false; self.edges.len()];
-        is_on_path[0] = true;
-        let (mut path, mut turns) = (vec![(0, self.edges[0].iter())], Vec::new());
-        while let Some((node, untried)) = path.last_mut() {
-            if self.edges[*node].is_empty() && sink(&turns, self.cost) == ControlFlow::Break(()) {
-                break;
-            }
-            if let Some((turn, next)) = untried.find(|(_, next)| !is_on_path[*next]) {
-                is_on_path[*next] = true;
-                turns.push(turn.clone());
-                path.push((*next, self.edges[*next].iter()));
-            } else {
+        // A node from which the path shuts off every goal stays closed until a part of the path that mattered is left.
+        let (mut is_closed, mut dead_ends) = (vec![false; self.edges.len()], Vec::new());
+        is_closed[0] = true;
+        let (mut path, mut turns, mut found) = (vec![(0, self.edges[0].iter(), 0u64)], Vec::new(), 0);
+        while let Some((node, untried, found_before)) = path.last_mut() {
+            if self.edges[*node].is_empty() {
                 limits.check()?;
-                is_on_path[*node] = false;
-                turns.pop();
-                path.pop();
+                found += 1;
+                if sink(&turns, self.cost) == ControlFlow::Break(()) {
+                    break;
+                }
             }
+            if let Some((turn, next)) = untried.find(|(_, next)| !is_closed[*next]) {
+                is_closed[*next] = true;
+                turns.push(turn.clone());
+                path.push((*next, self.edges[*next].iter(), found));
+                continue;
+            }
+            dead_ends.push(*node);
+            if found > *found_before {
+                dead_ends.drain(..).for_each(|node| is_closed[node] = false);
+            }
+            turns.pop();
+            path.pop();
         }
         Ok(())
     }

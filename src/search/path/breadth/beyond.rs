@@ -116,7 +116,7 @@ impl<'s, 'a> Beyond<'s, 'a> {
             self.descend(cost.saturating_add(*step), descent)?;
             descent.ancestors.pop();
         }
-        waiting.chunks_exact(words).for_each(|key| drop(descent.held.remove(key)));
+        waiting.chunks_exact(words).for_each(|key| _ = descent.held.remove(key));
         Ok(())
     }
 

@@ -23,6 +23,8 @@ use beyond::Beyond;
 /// Goals are first listed if they are no more than this.
 const FIRST_GOAL_ALLOWANCE: usize = 1024;
 const LAST_GOAL_ALLOWANCE: usize = 1 << 20;
+/// How far play is followed in search of a fault, once it is known that there is no solution.
+const FAULT_NODES: u64 = 4_000_000;
 
 pub struct Breadth<'a> {
     pub kernel: Kernel<'a>,
@@ -99,6 +101,9 @@ impl<'a> Breadth<'a> {
         loop {
             self.raise_bound();
             if self.is_settled() {
+                if self.best.is_none() && facts.may_fault() {
+                    self.look_for_fault()?;
+                }
                 return Ok(Ending::Settled);
             }
             if self.best.is_some() {
@@ -214,6 +219,20 @@ impl<'a> Breadth<'a> {
         });
         let bound = unseen.into_iter().chain(self.best_cost()).min();
         self.bound = bound.zip(self.bound).map(|(new, old)| new.max(old));
+    }
+
+    /// A fault in the puzzle may be why it has no solution, and the backward side cannot see one.
+    fn look_for_fault(&mut self) -> Result<(), Halt> {
+        let (kernel, front, limits) = (&self.kernel, &mut self.front, self.limits);
+        while front.horizon().is_some()
+            && front.nodes.saturating_mul(kernel.weight) < FAULT_NODES
+            && front.bytes_after_round(limits) <= table_allowance(limits) / 2
+        {
+            if let Round::Fault(key) = front.advance(kernel, Target::Nothing, limits)? {
+                return Err(route::fault_at(kernel, front, &self.start, &key, limits));
+            }
+        }
+        Ok(())
     }
 
     /// Does one round on one side, unless that might not fit.

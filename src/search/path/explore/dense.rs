@@ -96,7 +96,8 @@ impl Marks<'_> {
             spread.limits.check()?;
             self.words[batch].iter().for_each(|word| _ = word.fetch_or(having(word, mark) * 3, Relaxed));
             made.clear();
-            if kernel.expand(spread.direction, 0, &keys, &mut scratch, &mut made).is_some() {
+            let mut classes = 0..kernel.costs.len();
+            if classes.any(|class| kernel.expand(spread.direction, class, &keys, &mut scratch, &mut made).is_some()) {
                 return Ok(None);
             }
             ranks.clear();
