@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod console;
 mod convert;
+mod drawing;
 mod editor;
 mod explore;
 mod help;
@@ -67,7 +68,11 @@ pub fn run_command_line() -> ! {
 
 fn dispatch(command: &Command, console: &Console, limits: &Limits) -> Result<Status, Failure> {
     if matches!(console.format, Format::Svg | Format::Dot) {
-        return Err(usage("this command draws no picture").help("use `--format text` or `--format json`").into());
+        return match command {
+            Command::Solve(arguments) => drawing::solve(arguments, console, limits),
+            Command::Explore(arguments) => drawing::explore(arguments, console, limits),
+            _ => Err(usage("this command draws no picture").help("use `--format text` or `--format json`").into()),
+        };
     }
     match command {
         Command::Solve(arguments) => solve::run(arguments, console, limits),

@@ -3,6 +3,7 @@
 
 mod cases;
 mod clues;
+mod diagram;
 mod expect;
 mod explain;
 mod explore;
@@ -19,6 +20,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use cases::{Cases, check};
+pub use diagram::{Diagram, diagram};
 pub use expect::{Checked, Finding, TestOptions, check_expectations};
 pub use explain::{Description, describe};
 pub use explore::{Explored, Scope, explore};

@@ -1,10 +1,12 @@
 //! Words results for people and for programs. It returns text, and never prints.
 
+pub mod dot;
 pub mod explain;
 pub mod explore;
 pub mod json;
 pub mod long_run;
 pub mod solve;
+pub mod svg;
 pub mod sweep;
 pub mod table;
 pub mod test;

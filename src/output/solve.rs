@@ -12,12 +12,16 @@ use crate::solution::{FORMAT_VERSION, strategy_json};
 
 /// All but the heading.
 pub fn text(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, steps: bool) -> Styled {
-    let mut text = outcome.counts.as_ref().map(|counts| counts_line(puzzle, counts)).unwrap_or_default();
-    text += &summary(puzzle, outcome);
+    let text = verdict(puzzle, outcome);
     match &outcome.answer.verdict {
         Verdict::Solved { solution, .. } => Styled::from(text) + solution_text(puzzle, artist, solution, steps),
         _ => text.into(),
     }
+}
+
+/// What was proved, in a line or two.
+pub fn verdict(puzzle: &Puzzle, outcome: &Outcome) -> String {
+    outcome.counts.as_ref().map(|counts| counts_line(puzzle, counts)).unwrap_or_default() + &summary(puzzle, outcome)
 }
 
 /// The solution between blank lines, with the states that go with it.

@@ -2,11 +2,16 @@
 
 use std::cell::RefCell;
 
-use super::{Picture, packing, show};
+use rustc_hash::FxHashMap;
+
+use super::{Picture, UNKNOWN, packing, show};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits::Limits;
-use crate::meaning::{Budget, Evaluator, Locals, Origin, Program};
+use crate::meaning::{Budget, Evaluator, Locals, Origin, Program, State};
 use crate::reference::Notation;
+
+/// With more possible states than this, only what a place holds is ever drawn as known.
+const MOST_COMPARED: usize = 2000;
 
 pub struct Artist<'p> {
     program: &'p Program,
@@ -31,6 +36,33 @@ impl<'p> Artist<'p> {
             panels.extend(variables.map(|variable| show::plain(&variable.name, &variable.value, &world.layout, state)));
         }
         Picture { panels }
+    }
+
+    /// What all these states have in common, and a question mark for the rest.
+    pub fn draw_possible(&self, states: &[&State]) -> Picture {
+        let Some((first, others)) = states.split_first() else { return Picture::default() };
+        let mut picture = self.draw(first, &[]);
+        let varies = |place: u32| others.iter().any(|state| state[place as usize] != first[place as usize]);
+        let mut open = FxHashMap::default();
+        for (panel, items) in picture.panels.iter().map(|panel| &panel.items).enumerate() {
+            let is_known =
+                |item: &&super::Item| item.place.map_or(others.len() < MOST_COMPARED, |place| !varies(place));
+            open.extend(items.iter().filter(is_known).map(|item| ((panel, item.cell), item.clone())));
+        }
+        for state in others.iter().take(MOST_COMPARED) {
+            if open.is_empty() {
+                break;
+            }
+            let panels = self.draw(state, &[]).panels.into_iter().enumerate();
+            let items = panels.flat_map(|(at, panel)| panel.items.into_iter().map(move |item| ((at, item.cell), item)));
+            open = items.filter(|(spot, item)| open.get(spot).is_some_and(|known| known.looks_like(item))).collect();
+        }
+        for (at, panel) in picture.panels.iter_mut().enumerate() {
+            for item in panel.items.iter_mut().filter(|item| !open.contains_key(&(at, item.cell))) {
+                (item.label, item.colour, item.piece) = (UNKNOWN.into(), None, None);
+            }
+        }
+        picture
     }
 
     /// What went wrong in a `show` so far.

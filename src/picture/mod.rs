@@ -5,11 +5,17 @@ mod colour;
 mod packing;
 mod show;
 mod styled;
+mod svg;
 mod terminal;
 
 pub use artist::Artist;
 pub use colour::Colour;
+pub use packing::loose_piece;
+pub use show::printable;
 pub use styled::Styled;
+pub use svg::{Figure, GAP};
+
+use itertools::Itertools;
 
 use crate::meaning::values::picture::Cell;
 use crate::meaning::{PlaceId, Value};
@@ -30,6 +36,10 @@ pub struct Panel {
     pub frames: Vec<Vec<usize>>,
     /// For a board: the width of a block, in cells.
     pub block: Option<i64>,
+    /// Whether it is of a board of cubes.
+    pub is_cubic: bool,
+    /// What its labels stand for, where they are not names.
+    pub key: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,9 +78,39 @@ impl Picture {
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.panels.iter().flat_map(|panel| &panel.items)
     }
+
+    /// Its labels on one line, with `/` between rows.
+    pub fn brief(&self) -> String {
+        let panel = |panel: &Panel| {
+            let is_loop = matches!(panel.arrangement, Arrangement::Ring | Arrangement::Oval);
+            let items = panel.items.iter().sorted_by_key(|item| (!is_loop).then_some(item.cell));
+            let rows = items.chunk_by(|item| (!is_loop).then_some([item.cell[0], item.cell[1]]));
+            let labels = rows.into_iter().map(|(_, row)| row.map(|item| &item.label).join(" ")).join(" / ");
+            if panel.caption.is_empty() { labels } else { format!("{}: {labels}", panel.caption) }
+        };
+        self.panels.iter().map(panel).join("; ")
+    }
 }
 
 impl Panel {
+    /// Each piece on its own, lying as it does here.
+    pub fn pieces(&self) -> Vec<Self> {
+        let block = self.block.unwrap_or(1);
+        let apart = |(_, mut items): (usize, Vec<Item>)| {
+            let low = [0, 1, 2].map(|axis| items.iter().map(|item| item.cell[axis]).min().unwrap_or(0) / block * block);
+            items.iter_mut().for_each(|item| item.cell = [0, 1, 2].map(|axis| item.cell[axis] - low[axis]));
+            Self {
+                caption: items[0].label.clone(),
+                items,
+                block: self.block,
+                is_cubic: self.is_cubic,
+                ..Self::default()
+            }
+        };
+        let pieces = self.items.iter().filter_map(|item| Some((item.piece?, item.clone()))).into_group_map();
+        pieces.into_iter().sorted_by_key(|(number, _)| *number).map(apart).collect()
+    }
+
     /// How many layers, rows and columns it has.
     fn extent(&self) -> Cell {
         [0, 1, 2].map(|axis| self.items.iter().map(|item| item.cell[axis] + 1).max().unwrap_or(0))

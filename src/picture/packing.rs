@@ -20,6 +20,7 @@ pub(super) fn panel(board: &Board, state: &[u16], laid: &[usize]) -> Panel {
         }
     }
     let (has_names, marks) = (has_names(board), marks(board));
+    let mut key = Vec::new();
     for (number, &placement) in laid.iter().enumerate() {
         let placement = &board.placements[placement];
         let is_alone = board.pieces[placement.piece].copies.as_ref().is_some_and(|copies| copies.last() <= Some(&1));
@@ -28,10 +29,23 @@ pub(super) fn panel(board: &Board, state: &[u16], laid: &[usize]) -> Panel {
             true => printable(&board.pieces[placement.piece].name),
             false => free_letter(&panel, &placement.cells, number).into(),
         };
+        if !has_names && board.pieces.len() > 1 && laid.len() <= LETTERS.len() {
+            key.push(format!("{label} = {}", printable(&board.pieces[placement.piece].name)));
+        }
         for &(cell, mark) in &placement.cells {
             let item = &mut panel.items[cell as usize];
             (item.label, item.colour, item.piece) = (label.clone(), Some(shaded(colour, mark, &marks)), Some(number));
         }
+    }
+    Panel { key: key.join(", "), ..panel }
+}
+
+/// A piece that is not on the board, with its cells turned so.
+pub fn loose_piece(board: &Board, piece: usize, cells: &[(Cell, char)]) -> Panel {
+    let (mut panel, marks) = (bare(board, cells), marks(board));
+    for (item, &(_, mark)) in panel.items.iter_mut().zip(cells) {
+        (item.colour, item.piece) = (Some(shaded(Colour::numbered(piece), mark, &marks)), Some(0));
+        item.label.clear();
     }
     panel
 }
@@ -52,7 +66,8 @@ fn bare(board: &Board, cells: &[(Cell, char)]) -> Panel {
         Grid::Hex => Arrangement::Hexagons,
         Grid::Triangle => Arrangement::Triangles,
     };
-    settled(Panel { arrangement, items: cells.iter().map(item).collect(), block: Some(board.step), ..Panel::default() })
+    let (items, block, is_cubic) = (cells.iter().map(item).collect(), Some(board.step), board.grid == Grid::Cubic);
+    settled(Panel { arrangement, items, block, is_cubic, ..Panel::default() })
 }
 
 /// Whether the pieces' own names are short, and tell them all apart.

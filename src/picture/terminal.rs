@@ -31,6 +31,9 @@ impl Picture {
             }
             was_tall = canvas.height() > 1;
             canvas.write(&mut text);
+            for line in panel.key.split_inclusive(", ").chunks(6).into_iter().filter(|_| !panel.key.is_empty()) {
+                text.paint(&format!("  {}\n", line.collect::<String>()), None);
+            }
         }
         text
     }
