@@ -33,6 +33,7 @@ mod lsp;
 mod meaning;
 mod output;
 mod picture;
+mod play;
 mod reference;
 mod search;
 mod solution;

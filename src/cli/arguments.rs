@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::convert::{Export, Import};
 use super::long_run::{LongRunOptions, Merge};
+use super::play::Play;
 use crate::driver::Setup;
 use crate::ir::Class;
 use crate::search::Effort;
@@ -67,6 +68,8 @@ pub enum Command {
     /// Replay a solution or a strategy
     #[command(after_help = VERIFY_EXAMPLES)]
     Verify(Verify),
+    /// Play a puzzle, in the terminal or in a browser
+    Play(Play),
     /// Check every `expect` in files and folders
     Test(Test),
     /// Convert another tool's file to .puz

@@ -124,6 +124,7 @@ impl Console {
     /// Ends the process at once: freeing large tables one by one can take seconds.
     pub fn exit(&self, status: Status) -> ! {
         self.meter.clear();
+        crate::play::terminal::restore();
         std::process::exit(status.code())
     }
 }

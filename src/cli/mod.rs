@@ -9,6 +9,7 @@ mod editor;
 mod explore;
 mod help;
 mod long_run;
+mod play;
 mod progress;
 mod series;
 mod solve;
@@ -55,10 +56,13 @@ impl From<Stop> for Status {
 
 /// Runs the `puzc` program on the arguments of this process, and exits.
 pub fn run_command_line() -> ! {
-    let Arguments { command, run } = Arguments::try_parse().unwrap_or_else(|error| refuse_usage(&error));
+    let Arguments { mut command, mut run } = Arguments::try_parse().unwrap_or_else(|error| refuse_usage(&error));
     let console = Console::new(run.format, matches!(command, Command::Solve(_)));
     if let Command::Lsp { .. } = command {
         editor::serve(&console);
+    }
+    if let Command::Play(arguments) = &mut command {
+        arguments.time = run.time_limit.take();
     }
     supervise::run(&console, &run, |limits| {
         let status = dispatch(&command, &console, limits);
@@ -80,6 +84,7 @@ fn dispatch(command: &Command, console: &Console, limits: &Limits) -> Result<Sta
         Command::Explain(arguments) => check::explain(arguments, console, limits),
         Command::Explore(arguments) => explore::run(arguments, console, limits),
         Command::Verify(arguments) => verify::run(arguments, console, limits),
+        Command::Play(arguments) => play::run(arguments, console, limits),
         Command::Test(arguments) => test::run(arguments, console, limits),
         Command::Import(arguments) => convert::import(arguments, console),
         Command::Export(arguments) => convert::export(arguments, console, limits),

@@ -63,7 +63,8 @@ pub fn run(arguments: &Play, console: &Console, limits: &Limits) -> Result<Statu
             return Ok(Status::Success);
         }
         let ended = terminal::interact(&mut game, allowance, has_colour(&io::stdout()), &limits.interrupted);
-        console.print_text(&game.story().into_iter().chain([game.status()]).map(|line| line + "\n").collect::<String>());
+        console
+            .print_text(&game.story().into_iter().chain([game.status()]).map(|line| line + "\n").collect::<String>());
         ended
     };
     match ended {

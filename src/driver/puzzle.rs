@@ -94,6 +94,11 @@ impl Puzzle {
         project.title.as_ref().unwrap_or(&project.root.name)
     }
 
+    /// Whether there is anything that the player cannot see.
+    pub fn is_hidden(&self) -> bool {
+        self.rules.class == Class::Belief
+    }
+
     /// The one start of a puzzle without secrets.
     pub fn start(&self) -> &[u16] {
         &self.starts[0].state
@@ -139,7 +144,7 @@ impl Puzzle {
         Self { starts, ..self.clone() }
     }
 
-    pub(super) fn randomise(&mut self, seed: u64, limits: &Limits) -> Result<(), Failure> {
+    pub fn randomise(&mut self, seed: u64, limits: &Limits) -> Result<(), Failure> {
         if self.rules.class == Class::Belief {
             return Err(usage("`--random` needs a puzzle without secrets")
                 .maybe_label(self.rules.origins.secret, "a strategy must win whatever this is")

@@ -84,7 +84,7 @@ fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
 }
 
 /// With a capital and a full stop.
-pub(super) fn sentence(words: &str) -> String {
+pub fn sentence(words: &str) -> String {
     let mut letters = words.trim().chars();
     let text: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
     if text.is_empty() || text.ends_with('.') || text.contains('\n') { text } else { text + "." }

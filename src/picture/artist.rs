@@ -28,8 +28,13 @@ impl<'p> Artist<'p> {
 
     /// `moves` led to the state. They say which piece lies where, which a board's state does not.
     pub fn draw(&self, state: &[u16], moves: &[String]) -> Picture {
+        self.draw_laid(state, &if self.program.board.is_some() { self.laid(moves) } else { Vec::new() })
+    }
+
+    /// `laid` indexes the board's placements.
+    pub fn draw_laid(&self, state: &[u16], laid: &[usize]) -> Picture {
         let Program { board, world, .. } = self.program;
-        let mut panels = Vec::from_iter(board.iter().map(|board| packing::panel(board, state, &self.laid(moves))));
+        let mut panels = Vec::from_iter(board.iter().map(|board| packing::panel(board, state, laid)));
         panels.extend(self.shown(state).unwrap_or_default());
         if panels.is_empty() {
             let variables = world.layout.variables.iter();

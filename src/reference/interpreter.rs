@@ -44,8 +44,8 @@ pub enum End {
     Won,
     /// With the statement that failed.
     Illegal(Span),
-    /// The `choose` at this span got no answer.
-    Unanswered(Span),
+    /// The `choose` at this span got no answer, with the move gone as far as this state.
+    Unanswered(Span, State),
     /// The `choose` at this span got an answer that it does not offer.
     NotOffered(Span, Value),
     /// An `assume` is false. Only a start ends so.

@@ -341,7 +341,7 @@ impl<'m, 'p> Machine<'m, 'p> {
         let choice = answered.map(Choice::This).or_else(|| site.map(|site| (self.chooser)(&thread.events, site)));
         let mut evaluator = self.evaluator(thread);
         let candidates: Vec<Value> = match &choice {
-            Some(Choice::Nothing) => return Ok(Flow::Ended(End::Unanswered(span))),
+            Some(Choice::Nothing) => return Ok(Flow::Ended(End::Unanswered(span, thread.state.clone()))),
             Some(Choice::This(value)) => evaluator.find_among(&binder.items, value, false)?.into_iter().collect(),
             Some(Choice::Every) | None => {
                 evaluator.checked(&binder.items, Value::items)?.iter().unique().cloned().collect()

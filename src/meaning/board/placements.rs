@@ -44,7 +44,7 @@ impl Board {
     }
 
     /// The piece's sorted cells in each turn, without those that a shift would repeat.
-    fn orientations(&self, piece: &Piece) -> Vec<Vec<(Cell, char)>> {
+    pub fn orientations(&self, piece: &Piece) -> Vec<Vec<(Cell, char)>> {
         let turned = self.grid.turns(piece.freedom).into_iter().map(|turn| {
             let cells =
                 piece.shape.cells.iter().map(|&(cell, mark)| (turn.apply(cell), mark)).sorted_unstable().collect_vec();

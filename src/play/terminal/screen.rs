@@ -109,7 +109,9 @@ impl Screen<'_> {
         let (began, mut has_said) = (Instant::now(), false);
         while !is_finished() {
             match self.poll()? {
-                Some(key) if key.code == KeyCode::Esc || is_control(key, 'c') => limits.interrupted.store(true, Relaxed),
+                Some(key) if key.code == KeyCode::Esc || is_control(key, 'c') => {
+                    limits.interrupted.store(true, Relaxed)
+                }
                 key => self.waiting.extend(key),
             }
             if began.elapsed() > 10 * TICK && !std::mem::replace(&mut has_said, true) {

@@ -184,7 +184,7 @@ impl<'p> Verifier<'p> {
         match end {
             End::Illegal(span) => format!("the move is illegal: it fails {}", self.line(*span)),
             End::NotOffered(span, value) => format!("the choice `{value}` is not on offer {}", self.line(*span)),
-            End::Unanswered(span) => rule
+            End::Unanswered(span, _) => rule
                 .after(events)
                 .err()
                 .unwrap_or_else(|| format!("there is no answer for the `choose` {}", self.line(*span))),

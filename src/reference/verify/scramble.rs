@@ -94,7 +94,7 @@ impl Verifier<'_> {
             },
             End::Illegal(span) => illegal().label(span, "this fails"),
             End::NotOffered(span, value) => illegal().label(span, format!("this does not offer `{value}`")),
-            End::Unanswered(span) => {
+            End::Unanswered(span, _) => {
                 refusal("needs a choice").label(span, "asked here").help(format!("write `{}[CHOICE]`", text.action))
             }
             End::Won | End::Dropped => refusal("ends the play").help("leave it out"),

@@ -1,0 +1,54 @@
+//! `puzc play`: one model of a game in progress, and its two fronts. The plain interpreter judges every move.
+
+mod advice;
+mod contradiction;
+mod game;
+mod hand;
+mod motion;
+mod offers;
+mod referee;
+pub mod terminal;
+mod turns;
+pub mod web;
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use crate::diagnostic::{Code, Diagnostic, Failure, Sources, render};
+use crate::limits::{Limits, Stop};
+pub use game::Game;
+
+/// What each piece of thinking may spend. A game itself has no end in time.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub threads: usize,
+    pub memory: usize,
+    pub time: Option<Duration>,
+}
+
+impl Allowance {
+    fn limits(self) -> Limits {
+        Limits::new(self.threads, self.memory, self.time)
+    }
+}
+
+fn refusal(message: impl Into<String>) -> Failure {
+    Diagnostic::new(Code::Usage, message).into()
+}
+
+/// A slip of the player's in a line, and a fault of the puzzle's in full.
+fn in_words(failure: &Failure, sources: &Sources) -> String {
+    let words = |diagnostic: &Diagnostic| {
+        if diagnostic.span().is_some_and(|span| sources.get(span.file).path.is_some()) {
+            return render(diagnostic, sources, false);
+        }
+        let sentences = [&diagnostic.message].into_iter().chain(&diagnostic.help);
+        sentences.map(|words| crate::output::solve::sentence(words)).join(" ")
+    };
+    match failure {
+        Failure::Invalid(diagnostics) => diagnostics.iter().map(words).join("\n"),
+        Failure::Stopped(Stop::Interrupted) => "Cancelled.".into(),
+        Failure::Stopped(stop) => format!("{}.", crate::output::stopped(*stop)),
+    }
+}

@@ -1,0 +1,241 @@
+//! Plays a move in every state that is possible, and sorts the plays by what the player could tell of them.
+
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::refusal;
+use crate::diagnostic::{Failure, Span};
+use crate::ir::Start;
+use crate::limits::Limits;
+use crate::meaning::tree::GoalKind;
+use crate::meaning::{Program, State, Value};
+use crate::reference::{Call, Choice, End, Event, Interpreter, Play};
+
+/// A move as far as it has gone, and the moves before it.
+#[derive(Clone)]
+pub struct Record {
+    /// The start has none.
+    pub call: Option<Call>,
+    pub text: String,
+    /// What was seen and chosen.
+    pub events: Vec<Event>,
+    pub previous: Option<Arc<Record>>,
+}
+
+/// One way in which a move can go on, up to its end or its next `choose`.
+#[derive(Clone)]
+pub struct Outcome {
+    pub seen: Vec<String>,
+    pub ending: Ending,
+    /// What is possible then.
+    pub states: Vec<State>,
+    /// The states that the move began in.
+    pub origins: Vec<State>,
+    plays: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ending {
+    Open,
+    /// The `choose` at this span wants an answer.
+    Asks(Span),
+    Goal,
+    /// A `win` ran, so there is no state after it.
+    Won,
+}
+
+pub struct Referee<'p> {
+    interpreter: Interpreter<'p>,
+    pub limits: &'p Limits,
+}
+
+type States = IndexSet<State, FxBuildHasher>;
+type Groups = IndexMap<(Vec<String>, Ending), (States, States, usize), FxBuildHasher>;
+
+impl Outcome {
+    pub fn is_won(&self) -> bool {
+        matches!(self.ending, Ending::Goal | Ending::Won)
+    }
+
+    /// As a person would report it.
+    pub fn text(&self) -> String {
+        let text = self.seen.iter().map(String::as_str).chain(self.is_won().then_some("won")).join("; ");
+        if text.is_empty() { "nothing".into() } else { text }
+    }
+}
+
+impl Record {
+    /// From the start on.
+    pub fn all(&self) -> Vec<&Self> {
+        let mut records = std::iter::successors(Some(self), |record| record.previous.as_deref()).collect_vec();
+        records.reverse();
+        records
+    }
+
+    pub fn with(&self, events: impl IntoIterator<Item = Event>) -> Self {
+        Self { events: self.events.iter().cloned().chain(events).collect(), ..self.clone() }
+    }
+
+    /// As in `reach([0, 2]): saw [up, down]; chose [2]`.
+    pub fn story(&self) -> String {
+        let told = |event: &Event| match event {
+            Event::Saw(text) => Some(format!("saw {text}")),
+            Event::Chose { value, .. } => Some(format!("chose {value}")),
+            _ => None,
+        };
+        match self.events.iter().filter_map(told).join("; ") {
+            events if events.is_empty() => self.text.clone(),
+            events => format!("{}: {events}", self.text),
+        }
+    }
+
+    pub fn choices(&self) -> impl Iterator<Item = &Value> {
+        self.events.iter().filter_map(chosen)
+    }
+}
+
+pub fn chosen(event: &Event) -> Option<&Value> {
+    if let Event::Chose { value, .. } = event { Some(value) } else { None }
+}
+
+pub fn sight(event: &Event) -> Option<&str> {
+    if let Event::Saw(text) = event { Some(text) } else { None }
+}
+
+/// What the player notices after the recorded events, if these begin with those.
+fn beyond<'e>(record: &Record, events: &'e [Event]) -> Option<impl Iterator<Item = &'e Event> + use<'e>> {
+    let mut events = events.iter().filter(|event| matches!(event, Event::Saw(_) | Event::Chose { .. }));
+    record.events.iter().all(|recorded| events.next() == Some(recorded)).then_some(events)
+}
+
+impl<'p> Referee<'p> {
+    pub fn new(program: &'p Program, limits: &'p Limits) -> Self {
+        Self { interpreter: Interpreter::within(program, limits), limits }
+    }
+
+    /// What the player can find on sitting down.
+    pub fn openings(&mut self, starts: &[Start]) -> Result<Vec<Outcome>, Failure> {
+        let mut groups = Groups::default();
+        for start in starts {
+            let ending = self.arrival(&start.state)?;
+            groups.entry((start.seen.clone(), ending)).or_default().0.insert(start.state.clone());
+        }
+        self.judged(groups)
+    }
+
+    /// The states that a move begins in, once the secret symmetry that it may open with has been applied.
+    pub fn origins(&mut self, states: &[State], call: &Call) -> Result<Vec<State>, Failure> {
+        let Some(symmetry) = self.interpreter.leading_secret(call) else { return Ok(states.to_vec()) };
+        let mut origins = States::default();
+        for state in states {
+            if !origins.contains(state) {
+                origins.extend(self.interpreter.orbit(state, symmetry)?);
+            }
+        }
+        Ok(origins.into_iter().collect())
+    }
+
+    /// The ways on from the recorded events. The move is refused if any play of it is illegal.
+    pub fn outcomes(&mut self, origins: &[State], record: &Record) -> Result<Vec<Outcome>, Failure> {
+        let mut groups = Groups::default();
+        for origin in origins {
+            for Play { events, end } in self.plays(origin, record, Choice::Nothing)? {
+                let Some(news) = beyond(record, &events) else { continue };
+                let seen = news.filter_map(sight).map(String::from).collect();
+                if let Some(span) = self.obstacle(&end)? {
+                    return Err(self.illegal(record, span, origins.len() > 1));
+                }
+                let (ending, state) = match end {
+                    End::State(state) => (self.arrival(&state)?, state),
+                    End::Unanswered(span, state) => (Ending::Asks(span), state),
+                    _ => (Ending::Won, origin.clone()),
+                };
+                let (states, origins, plays) = groups.entry((seen, ending)).or_default();
+                states.insert(state);
+                origins.insert(origin.clone());
+                *plays += 1;
+            }
+        }
+        self.judged(groups)
+    }
+
+    /// The answers to the `choose` that ends this outcome: those on offer, and safe, in every possible play.
+    pub fn offers(&mut self, outcome: &Outcome, record: &Record) -> Result<Vec<Event>, Failure> {
+        let mut offers = IndexMap::<Event, (FxHashSet<_>, bool), FxBuildHasher>::default();
+        for (number, origin) in outcome.origins.iter().enumerate() {
+            for Play { mut events, end } in self.plays(origin, record, Choice::Every)? {
+                let choice = beyond(record, &events).and_then(|mut news| news.next()).cloned();
+                let Some(choice @ Event::Chose { .. }) = choice else { continue };
+                events.truncate(events.iter().rposition(|event| *event == choice).unwrap_or_default());
+                let (plays, is_unsafe) = offers.entry(choice).or_default();
+                plays.insert((number, events));
+                *is_unsafe |= self.obstacle(&end).is_ok_and(|obstacle| obstacle.is_some());
+            }
+        }
+        offers.retain(|_, (plays, is_unsafe)| plays.len() == outcome.plays && !*is_unsafe);
+        Ok(offers.into_keys().collect())
+    }
+
+    /// Every play with the recorded choices, whatever it shows. `next` answers the `choose` after those.
+    pub fn plays(&mut self, origin: &[u16], record: &Record, next: Choice) -> Result<Vec<Play>, Failure> {
+        self.limits.check()?;
+        let Some(call) = &record.call else { return Ok(Vec::new()) };
+        let answers = record.choices().cloned().map(Choice::This).chain([next]).collect_vec();
+        let mut chooser = |events: &[Event], _| {
+            answers.get(events.iter().filter_map(chosen).count()).cloned().unwrap_or(Choice::Nothing)
+        };
+        match self.interpreter.leading_secret(call) {
+            Some(_) => self.interpreter.plays_after_secret(origin, call, &mut chooser),
+            None => self.interpreter.plays(origin, call, &mut chooser),
+        }
+    }
+
+    /// The value that `goal known` asks for.
+    pub fn answer(&mut self, state: &[u16]) -> Option<Value> {
+        self.interpreter.goal_value(state).ok().filter(|_| self.interpreter.goal_kind() == GoalKind::Known)
+    }
+
+    fn obstacle(&mut self, end: &End) -> Result<Option<Span>, Failure> {
+        match end {
+            End::State(state) => self.interpreter.forbidden(state),
+            End::Illegal(span) | End::NotOffered(span, _) => Ok(Some(*span)),
+            End::Fault(diagnostic) => Err((**diagnostic).clone().into()),
+            End::Won | End::Unanswered(..) | End::Dropped => Ok(None),
+        }
+    }
+
+    fn illegal(&self, record: &Record, span: Span, is_hidden: bool) -> Failure {
+        let project = &self.interpreter.program.project;
+        let verb = if is_hidden { "could break" } else { "breaks" };
+        let never = if project.nevers.iter().any(|never| never.span == span) { "never " } else { "" };
+        let rule = project.sources.text(span).split_whitespace().join(" ");
+        refusal(match project.board {
+            Some(_) => format!("`{}` is not legal here: the piece or a cell is in use", record.text),
+            None => format!("`{}` is not legal here: it {verb} the rule `{never}{rule}`", record.text),
+        })
+    }
+
+    fn arrival(&mut self, state: &[u16]) -> Result<Ending, Failure> {
+        let rings = self.interpreter.goal_kind() == GoalKind::Bell && self.interpreter.is_goal(state)?;
+        Ok(if rings { Ending::Goal } else { Ending::Open })
+    }
+
+    /// A goal that rings no bell is judged on all that is possible.
+    fn judged(&mut self, groups: Groups) -> Result<Vec<Outcome>, Failure> {
+        let (kind, mut outcomes) = (self.interpreter.goal_kind(), Vec::new());
+        for ((seen, mut ending), (states, origins, plays)) in groups {
+            if kind != GoalKind::Bell && ending == Ending::Open {
+                let values: Vec<Value> = states.iter().map(|state| self.interpreter.goal_value(state)).try_collect()?;
+                if values.iter().all_equal() && (kind == GoalKind::Known || values[0] == true.into()) {
+                    ending = Ending::Goal;
+                }
+            }
+            let (states, origins) = (states.into_iter().collect(), origins.into_iter().collect());
+            outcomes.push(Outcome { seen, ending, states, origins, plays });
+        }
+        Ok(outcomes)
+    }
+}
