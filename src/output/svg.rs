@@ -7,8 +7,9 @@ use crate::picture::{Artist, Figure, GAP, printable};
 use crate::search::Verdict;
 use crate::solution::{Strategy, strategy_text};
 
-const PAGE_WIDTH: f64 = 900.0;
-const FRAME_WIDTH: f64 = 210.0;
+const PAGE_WIDTH: f64 = 940.0;
+const FRAME_WIDTH: f64 = 270.0;
+const CARD_WIDTH: f64 = 430.0;
 /// More than this would be a file that no viewer opens.
 const MOST_FRAMES: usize = 500;
 const MOST_EXAMPLES: usize = 4;
@@ -46,7 +47,7 @@ fn page(puzzle: &Puzzle, summary: &str, body: Figure) -> String {
 fn packing(artist: &Artist, solution: &Solution, last: &[u16]) -> Figure {
     let picture = artist.draw(last, solution.moves.as_deref().unwrap_or_default());
     let solids = picture.panels.iter().filter(|panel| panel.is_cubic).flat_map(|panel| panel.pieces());
-    let apart = solids.map(|piece| Figure::stack([Figure::line(&piece.caption), piece.figure().scaled(0.6)], 2.0));
+    let apart = solids.map(|piece| Figure::stack([Figure::line(&piece.caption), piece.figure().scaled(0.55)], 2.0));
     let keys = picture.panels.iter().flat_map(|panel| wrapped(&panel.key)).map(|line| Figure::remark(&line));
     let whole = Figure::stack([picture.figure()].into_iter().chain(keys), 4.0);
     let (width, apart) = (whole.width(), apart.collect::<Vec<_>>());
@@ -59,7 +60,7 @@ fn strip(artist: &Artist, solution: &Solution) -> Figure {
         let title = if number == 0 { "Start".into() } else { printable(&format!("{number}. {}", moves[number - 1])) };
         let picture = artist.draw(state, &moves[..number]).figure();
         let width = (picture.width() * 0.4).max(FRAME_WIDTH);
-        Figure::stack([Figure::line(&title), picture.within(width)], 4.0)
+        Figure::stack([Figure::line(&title), picture.scaled(0.75).within(width)], 4.0)
     };
     in_columns(solution.states.iter().enumerate().map(frame), "move")
 }
@@ -78,12 +79,12 @@ fn decisions(artist: &Artist, strategy: &Strategy, solution: &Solution) -> Figur
     let card = |(at, lines): (usize, &Vec<&str>)| {
         let mut parts = Vec::from_iter(wrapped(lines[0]).iter().map(|line| Figure::line(line)));
         if let Some(knowledge) = at.checked_sub(unnumbered).and_then(|step| solution.knowledge.get(step)) {
-            let drawn = |state: &Vec<u16>| artist.draw(state, &[]).figure().scaled(0.45).within(2.0 * FRAME_WIDTH);
+            let drawn = |state: &Vec<u16>| artist.draw(state, &[]).figure().scaled(0.45).within(CARD_WIDTH);
             let examples = knowledge.examples.iter().take(MOST_EXAMPLES).map(drawn);
             let up_to = knowledge.up_to.as_ref().map(|name| format!(", up to {name}")).unwrap_or_default();
             let such_as = if knowledge.count > MOST_EXAMPLES { ", such as" } else { "" };
             parts.push(Figure::remark(&format!("{} possible{up_to}{such_as}:", counted(knowledge.count, "state"))));
-            parts.push(Figure::flow(examples, 2.0 * FRAME_WIDTH));
+            parts.push(Figure::flow(examples, CARD_WIDTH));
         }
         // Spaces that do not break keep a branch's depth.
         let indented = |line: &&str| "\u{a0}".repeat(line.len() - line.trim_start().len() - 4) + line.trim_start();
@@ -98,7 +99,7 @@ fn in_columns(parts: impl ExactSizeIterator<Item = Figure>, noun: &str) -> Figur
     let parts: Vec<Figure> = parts.take(MOST_FRAMES).collect();
     let width = parts.iter().map(Figure::width).fold(0.0, f64::max);
     let rest = (left_out > 0).then(|| Figure::line(&format!("and {} more {noun}s", grouped(left_out))));
-    Figure::flow(parts.into_iter().map(|part| part.widened(width)).chain(rest), PAGE_WIDTH)
+    Figure::flow(parts.into_iter().map(|part| part.widened(width).framed()).chain(rest), PAGE_WIDTH)
 }
 
 fn wrapped(text: &str) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! A board with pieces on it.
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::show::{printable, settled};
 use super::{Arrangement, Colour, Item, Panel};
@@ -27,7 +27,7 @@ pub(super) fn panel(board: &Board, state: &[u16], laid: &[usize]) -> Panel {
         let colour = Colour::numbered(if is_alone { placement.piece } else { board.pieces.len() + number });
         let label = match has_names {
             true => printable(&board.pieces[placement.piece].name),
-            false => free_letter(&panel, &placement.cells, number).into(),
+            false => free_letter(board, &panel, &placement.cells, number).into(),
         };
         if !has_names && board.pieces.len() > 1 && laid.len() <= LETTERS.len() {
             key.push(format!("{label} = {}", printable(&board.pieces[placement.piece].name)));
@@ -78,13 +78,13 @@ fn has_names(board: &Board) -> bool {
 }
 
 /// The next letter that no piece nearby has.
-fn free_letter(panel: &Panel, cells: &[(u32, char)], number: usize) -> char {
-    let is_near = |item: &&Item| {
-        let apart = |cell: u32, axis: usize| item.cell[axis].abs_diff(panel.items[cell as usize].cell[axis]);
-        cells.iter().any(|&(cell, _)| apart(cell, 0) <= 1 && apart(cell, 1) <= 1 && apart(cell, 2) <= 2)
-    };
-    let all = if number < LETTERS.len() { &[][..] } else { &panel.items };
-    let taken: String = all.iter().filter(is_near).map(|item| item.label.as_str()).collect();
+fn free_letter(board: &Board, panel: &Panel, cells: &[(u32, char)], number: usize) -> char {
+    let all = &board.shape.cells;
+    let near = iproduct!(cells, -1..=1, -1..=1, -2..=2).filter_map(|(&(at, _), layers, rows, columns)| {
+        let ([layer, row, column], _) = all[at as usize];
+        all.binary_search_by_key(&[layer + layers, row + rows, column + columns], |(cell, _)| *cell).ok()
+    });
+    let taken: String = near.map(|at| panel.items[at].label.as_str()).collect();
     let mut letters = LETTERS.chars().cycle().skip(number).take(LETTERS.len());
     letters.find(|&letter| !taken.contains(letter)).unwrap_or('*')
 }

@@ -106,6 +106,16 @@ impl Figure {
         Self { width: self.width.max(width), ..self }
     }
 
+    /// On a card of its own.
+    pub fn framed(self) -> Self {
+        const PADDING: f64 = 10.0;
+        let (width, height) = (self.width + 2.0 * PADDING, self.height + 2.0 * PADDING);
+        let body = format!(r##"<rect width="{width:.1}" height="{height:.1}" rx="8" fill="#fff" stroke="#cfcabf"/>"##);
+        let mut card = Self { width, height, body };
+        card.add((PADDING, PADDING), self);
+        card
+    }
+
     pub fn width(&self) -> f64 {
         self.width
     }

@@ -260,7 +260,10 @@ impl<'a> Geometry<'a> {
             y += CELL * 0.2 * pointing(item.cell);
         }
         let room = if self.panel.is_round { self.size.0 - 12.0 } else { self.size.0 - 4.0 };
-        let size = (room / item.label.width().max(1) as f64 / 0.68).min(self.size.1 * 0.3 + 6.0);
+        let is_symbol =
+            item.label.width() == 1 && !item.label.is_ascii() && !item.label.starts_with(char::is_alphabetic);
+        let largest = self.size.1 * 0.3 + if is_symbol { 14.0 } else { 6.0 };
+        let size = (room / item.label.width().max(1) as f64 / 0.68).min(largest);
         let ink = match item.colour {
             Some(colour) => format!(r#"fill="{}""#, colour.ink()),
             None => format!(r#"class="ink" fill="{INK}""#),
