@@ -34,7 +34,8 @@ fn every_code_has_a_wrong_and_a_right_example() {
             // Only a bug in puzc gives it.
             continue;
         }
-        let (wrong, right) = section.split_once("\nRight:").or(section.split_once("\nBetter:")).expect(code.as_str());
+        let (wrong, right) =
+            section.split_once("\nRight:").or(section.split_once("\nBetter:")).unwrap_or_else(|| panic!("{code:?}"));
         assert!(wrong.matches(code.as_str()).count() > 1, "no example gives {}", code.as_str());
         assert!(right.contains("```puz") || right.contains("```console"), "no example mends {}", code.as_str());
     }

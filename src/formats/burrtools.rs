@@ -15,6 +15,9 @@ const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234
     αβγδεζηθικλμνξοπρστυφχψωабвгдежзийклмнопрстуфхцчшщъыьэюяБГДЖЗИЛПФЦЧШЩ";
 const MOST_COLOURS: usize = 63;
 
+/// The letter of each colour.
+type Letters = BTreeMap<usize, char>;
+
 struct Voxel {
     /// z, y and x.
     at: [usize; 3],
@@ -205,7 +208,7 @@ impl Reader<'_> {
         problem: Node,
         board: &[Voxel],
         pieces: impl Iterator<Item = &'v Voxel>,
-    ) -> Result<(BTreeMap<usize, char>, BTreeMap<usize, char>), Diagnostic> {
+    ) -> Result<(Letters, Letters), Diagnostic> {
         let on_pieces: BTreeSet<usize> = pieces.map(|voxel| voxel.colour).filter(|&colour| colour > 0).collect();
         let on_board: BTreeSet<usize> = board.iter().map(|voxel| voxel.colour).filter(|&colour| colour > 0).collect();
         let mut fits = BTreeSet::new();
@@ -232,7 +235,7 @@ impl Reader<'_> {
             ));
         }
         let mut letters = LETTERS.chars();
-        let board: BTreeMap<usize, char> = on_board.into_iter().zip(letters.by_ref()).collect();
+        let board: Letters = on_board.into_iter().zip(letters.by_ref()).collect();
         let mut letter =
             |piece| fits.iter().find(|fit| fit.0 == piece).map(|fit| board[&fit.1]).or_else(|| letters.next());
         let pieces = on_pieces.into_iter().filter_map(|piece| Some((piece, letter(piece)?))).collect();
@@ -241,7 +244,7 @@ impl Reader<'_> {
 }
 
 /// A string with the layers one under another, and no margin.
-fn picture(voxels: &[Voxel], letters: &BTreeMap<usize, char>) -> String {
+fn picture(voxels: &[Voxel], letters: &Letters) -> String {
     let [layers, rows, columns] = [0, 1, 2].map(|axis| {
         let (low, high) = voxels.iter().map(|voxel| voxel.at[axis]).minmax().into_option().unwrap_or_default();
         low..=high

@@ -14,6 +14,9 @@ use super::{
 use crate::diagnostic::{Code, Diagnostic, Failure, Span};
 use crate::limits::{Limits, Stop};
 
+/// A declared name and its arguments.
+type Spelling = (String, Arc<[Value]>);
+
 pub struct Program {
     pub world: World,
     /// Indexes `Project::starts`; `None` is `initial`.
@@ -30,7 +33,7 @@ pub struct Program {
     pub budget: Budget,
     /// Declarations whose ground moves could not all be listed.
     broken: Vec<GlobalId>,
-    by_arguments: OnceLock<FxHashMap<(String, Arc<[Value]>), usize>>,
+    by_arguments: OnceLock<FxHashMap<Spelling, usize>>,
 }
 
 impl std::ops::Deref for Program {

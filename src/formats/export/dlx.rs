@@ -14,6 +14,9 @@ const FORMAT: &str = "DLX";
 const COLOURS: &str = "123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0!$%&*+-.;<=>?@^_~";
 const LONGEST_NAME: usize = 8;
 
+/// An option's items, each with its colour or none.
+type Uses = Vec<(usize, Option<char>)>;
+
 #[derive(Clone, Default)]
 struct Item {
     name: String,
@@ -82,14 +85,14 @@ fn items(rules: &Rules, start: &[u16]) -> Result<Vec<Item>, Diagnostic> {
     goal_positions(rules, FORMAT)?.into_iter().enumerate().map(item).collect()
 }
 
-/// An option's items, each with its colour or none. `None` if the move is in no solution.
+/// `None` if the move is in no solution.
 fn option(
     rules: &Rules,
     start: &[u16],
     action: &Move,
     demands: &Demands,
     items: &mut Vec<Item>,
-) -> Result<Option<Vec<(usize, Option<char>)>>, Diagnostic> {
+) -> Result<Option<Uses>, Diagnostic> {
     let refused = |what: String| refuse(FORMAT, what, Some(rules.declarations[action.declaration as usize].span));
     let takes = demands.takes.iter().map(|&place| place as usize).dedup_with_count().collect_vec();
     let clashes = |&(place, value): &(u32, u16)| ![0, value].contains(&start[place as usize]);
@@ -127,7 +130,7 @@ fn option(
 }
 
 /// Each item's name is now its short name, a space, and the place that it stands for.
-fn write(title: &str, items: &[Item], options: &[(Vec<(usize, Option<char>)>, u64)]) -> String {
+fn write(title: &str, items: &[Item], options: &[(Uses, u64)]) -> String {
     let short = |item: &Item| item.name.split(' ').next().unwrap_or_default().to_owned();
     let used = || items.iter().filter(|item| item.is_used);
     let mut text = format!("| {}\n", one_line(title));

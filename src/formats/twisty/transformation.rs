@@ -2,9 +2,11 @@
 
 use super::Set;
 
-/// For each set and slot: the slot whose piece comes here, and the twist that is then added.
+/// For each slot of one set: the slot whose piece comes here, and the twist that is then added.
+type Slots = Vec<(usize, usize)>;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Transformation(pub Vec<Vec<(usize, usize)>>);
+pub struct Transformation(pub Vec<Slots>);
 
 impl Transformation {
     pub fn identity(sets: &[Set]) -> Self {
@@ -13,7 +15,7 @@ impl Transformation {
 
     /// First `self`, then `next`.
     pub fn then(&self, next: &Self, sets: &[Set]) -> Self {
-        let set = |((first, second), set): ((&Vec<(usize, usize)>, &Vec<(usize, usize)>), &Set)| {
+        let set = |((first, second), set): ((&Slots, &Slots), &Set)| {
             second.iter().map(|&(middle, twist)| (first[middle].0, (first[middle].1 + twist) % set.twists)).collect()
         };
         Self(self.0.iter().zip(&next.0).zip(sets).map(set).collect())

@@ -106,8 +106,8 @@ impl<'a> Settings<'a> {
     fn number_expr(&self, exprs: &mut Exprs) -> ExprId {
         let mut stride = 1;
         let mut term = |(&place, &size): (&PlaceId, &usize)| {
-            let by = std::mem::replace(&mut stride, 0);
-            stride = by * size as i64;
+            let by = stride;
+            stride *= size as i64;
             exprs.map(exprs.place(place), |position| position * by)
         };
         let terms = self.places.iter().zip(&self.sizes).map(&mut term).collect_vec();
@@ -196,7 +196,7 @@ fn invert(
     identity: &Relabelling,
     writes: &[(PlaceId, ExprId)],
     name: &str,
-) -> Outcome<Option<(Vec<(PlaceId, ExprId)>, u128)>> {
+) -> Outcome<Option<(Writes, u128)>> {
     let controls = controls(&lowerer.exprs, writes);
     let settings = Settings::of(&lowerer.program.layout, &controls).ok_or_else(|| {
         Fault::new(Code::PastLimit, format!("`{name}` is too intricate to undo"))
@@ -250,7 +250,7 @@ fn invert(
         let options = before.iter().map(content).collect_vec();
         backward.push((place, exprs.select(number, &options)));
     }
-    Ok(Some((backward, order)))
+    Ok(Some((backward.into(), order)))
 }
 
 fn relabelling_order(relabelling: &Relabelling) -> u128 {

@@ -51,6 +51,9 @@ enum Task<'p> {
 /// What is left to do, innermost last.
 type Control<'p> = Vec<Task<'p>>;
 
+/// Adds the tasks with which one way on begins.
+type Begin<'a, 'p, T> = dyn FnMut(&mut Lowerer<'p>, &T, &mut Control<'p>) -> Lowered<()> + 'a;
+
 impl<'p> Lowerer<'p> {
     pub(super) fn run_body(&mut self, family: &'p Family, arguments: &[Value], block: &'p Block) -> Outcome<StepId> {
         self.branch(&[], |this, control| {
@@ -190,13 +193,18 @@ impl<'p> Lowerer<'p> {
                     control.push(Task::Run(block));
                     return Ok(None);
                 }
-                self.test_in_turn(ways, control, &mut |_, block, control| Ok(control.push(Task::Run(block)))).map(Some)
+                self.test_in_turn(ways, control, &mut |_, block, control| {
+                    control.push(Task::Run(block));
+                    Ok(())
+                })
+                .map(Some)
             }
             StatementKind::For(Binder { pattern, items }, body) => {
                 let items = self.eval(items)?;
                 let items = self.open(items)?;
                 self.split(&[items], control, &mut |_, known, control| {
-                    Ok(control.push(Task::Loop { pattern, items: known[0].items()?, next: 0, body }))
+                    control.push(Task::Loop { pattern, items: known[0].items()?, next: 0, body });
+                    Ok(())
                 })
             }
             StatementKind::Call(id, arguments) => {
@@ -215,7 +223,8 @@ impl<'p> Lowerer<'p> {
                     let name = &program.project.globals[call.declaration].name.text;
                     control.push(Task::Answered { span, left: this.trace.answers.len() });
                     control.push(Task::Enter { name, span, bindings, body: &declaration.body, times: call.power });
-                    Ok(this.trace.answers.extend(known[call.arguments.len()..].iter().rev().cloned()))
+                    this.trace.answers.extend(known[call.arguments.len()..].iter().rev().cloned());
+                    Ok(())
                 })
             }
             StatementKind::Pick { secret, site, binder, condition } => {
@@ -232,15 +241,19 @@ impl<'p> Lowerer<'p> {
         &mut self,
         ways: Vec<(ExprId, T)>,
         control: &[Task<'p>],
-        begin: &mut dyn FnMut(&mut Self, T, &mut Control<'p>) -> Lowered<()>,
+        begin: &mut Begin<'_, 'p, T>,
     ) -> Lowered<StepId> {
         let mut tests = Vec::new();
         for (condition, way) in ways {
             let run = |this: &mut Self, control: &mut Control<'p>| {
-                begin(this, way, control).and_then(|()| this.proceed(control))
+                begin(this, &way, control).and_then(|()| this.proceed(control))
             };
             tests.push((condition, self.branch_if(ExprId::FALSE, control, run)?));
         }
+        self.first_that_holds(tests)
+    }
+
+    fn first_that_holds(&mut self, mut tests: Vec<(ExprId, StepId)>) -> Lowered<StepId> {
         let (_, last) = tests.pop().ok_or(Exit::Left)?;
         Ok(tests
             .into_iter()
@@ -271,13 +284,13 @@ impl<'p> Lowerer<'p> {
         &mut self,
         values: &[Value],
         control: &mut Control<'p>,
-        begin: &mut dyn FnMut(&mut Self, &[Value], &mut Control<'p>) -> Lowered<()>,
+        begin: &mut Begin<'_, 'p, [Value]>,
     ) -> Lowered<Option<StepId>> {
         if !values.iter().any(Value::has_opaque) {
             return begin(self, values, control).map(|()| None);
         }
         let ways = self.known_ways(values)?;
-        self.test_in_turn(ways, control, &mut |this, known, control| begin(this, &known, control)).map(Some)
+        self.test_in_turn(ways, control, &mut |this, known, control| begin(this, known, control)).map(Some)
     }
 
     /// After an `Orbit` expressions read the new state, so whatever was worked out from the old one is settled first.
@@ -296,10 +309,7 @@ impl<'p> Lowerer<'p> {
             })?;
             tests.push((condition, self.steps.add(Step::Orbit { writes, symmetry, then })));
         }
-        let (_, last) = tests.pop().ok_or(Exit::Left)?;
-        Ok(tests
-            .into_iter()
-            .rfold(last, |otherwise, (condition, then)| self.steps.add(Step::Test { condition, then, otherwise })))
+        self.first_that_holds(tests)
     }
 
     /// Each value that a list may hold, with the condition under which it does. Repeats may remain in a known list.

@@ -14,6 +14,8 @@ use crate::meaning::values::{Action, functions, targets};
 /// A place that is written where the condition holds.
 type Target = (ExprId, PlaceId);
 
+type Shares = Vec<(Target, Value)>;
+
 /// One write of a parallel assignment. Two of one `group` may be to the same place, as in `swap(a, a)`.
 struct Write {
     place: PlaceId,
@@ -41,10 +43,11 @@ impl<'p> Lowerer<'p> {
         &mut self,
         target: &Value,
         value: &Value,
-        run: &mut dyn FnMut(&mut Self, Vec<(Target, Value)>) -> Lowered<()>,
+        run: &mut dyn FnMut(&mut Self, Shares) -> Lowered<()>,
     ) -> Lowered<()> {
-        let is_spread = |value: &Value| {
-            value.contents().is_some() && !(matches!(value, Value::Tuple(_)) && !matches!(target, Value::Tuple(_)))
+        let is_spread = |value: &Value| match value {
+            Value::Tuple(_) => matches!(target, Value::Tuple(_)),
+            _ => value.contents().is_some(),
         };
         if !self.may_be(target, &|it| it.contents().is_some()) || !self.may_be(value, &is_spread) {
             let targets = self.targets(std::slice::from_ref(target))?;
@@ -125,7 +128,10 @@ impl<'p> Lowerer<'p> {
 
     fn gather_targets(&mut self, value: &Value, condition: ExprId, found: &mut Vec<Target>) -> Lowered<()> {
         let entries = match (value, self.symbol(value)) {
-            (Value::Place(place), _) => return Ok(found.push((condition, *place))),
+            (Value::Place(place), _) => {
+                found.push((condition, *place));
+                return Ok(());
+            }
             (Value::List(items) | Value::Tuple(items), _) => {
                 return items.iter().try_for_each(|item| self.gather_targets(item, condition, found));
             }

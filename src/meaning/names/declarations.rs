@@ -117,14 +117,14 @@ fn declare(project: &mut Project, files: &[File], findings: &mut Findings) -> Fx
         };
         add(table, what, name, symbol);
         ids.insert(declaration.span, id);
-        globals.push(Global { name: name.clone(), span: declaration.span, kind: GlobalKind::Broken, uses: Vec::new() });
+        globals.push(Global { name: name.clone(), kind: GlobalKind::Broken, uses: Vec::new() });
     }
     if let Some(board) = declarations().rfind(|declaration| matches!(declaration.kind, Ast::Board { .. })) {
         // The board gives these their values.
         for variable in VARIABLES {
             names.board.insert(variable.into(), globals.len());
             let name = Name { text: variable.into(), span: board.span };
-            globals.push(Global { name, span: board.span, kind: GlobalKind::Broken, uses: Vec::new() });
+            globals.push(Global { name, kind: GlobalKind::Broken, uses: Vec::new() });
         }
     }
     ids
@@ -223,7 +223,6 @@ impl Own {
                 let options = resolver.options("a piece", options, &["copies", "turn", "at"], &[]);
                 project.pieces.push(Piece {
                     name: declared.name.clone(),
-                    span,
                     family,
                     shape: resolver.expr(shape),
                     options,

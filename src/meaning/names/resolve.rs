@@ -286,7 +286,6 @@ impl<'a> Resolver<'a> {
         let mut base = self.expr(base);
         if let (ExprKind::Value(Value::List(members)), [ast::Suffix::Member(name), rest @ ..]) = (&base.kind, suffixes)
         {
-            let member_name = |member| if let &Value::Member(ref member, _) = member { &member.name[..] } else { "" };
             let Some(member) = members.iter().find(|member| member_name(member) == name.text) else {
                 self.report(unknown("member", name, members.iter().map(member_name)));
                 return ExprKind::Broken;
@@ -386,4 +385,8 @@ impl<'a> Resolver<'a> {
         });
         false
     }
+}
+
+fn member_name(member: &Value) -> &str {
+    if let Value::Member(member, _) = member { &member.name } else { "" }
 }

@@ -14,7 +14,6 @@ pub type GlobalId = usize;
 #[derive(Debug)]
 pub struct Global {
     pub name: Name,
-    pub span: Span,
     pub kind: GlobalKind,
     /// The globals that it names, in order.
     pub uses: Vec<GlobalId>,
@@ -117,7 +116,6 @@ pub struct Board {
 #[derive(Debug)]
 pub struct Piece {
     pub name: Name,
-    pub span: Span,
     pub family: Family,
     pub shape: Expr,
     pub options: Options,
