@@ -115,7 +115,7 @@ fn without_symmetry_only_the_claims_that_secret_names_are_checked() {
     let lamps = "state lamp[0..<2]: bool = false\nsymmetry exchange { reverse(lamp) }\ngoal lamp[0]\n";
     let solve = |moves: &str| puzc_on("solve", &format!("{lamps}{moves}")).args(["--no-symmetry"]).run();
     solve("move on { lamp[0] = true }").exits(0);
-    assert!(solve("move on { secret exchange; lamp = true }").exits(2).stderr.contains("E0501"));
+    assert!(solve("move on { secret exchange; lamp[0] = true }").exits(2).stderr.contains("E0501"));
 }
 
 #[test]
