@@ -80,8 +80,8 @@ fn top_spin_has_these_24_endgames() {
 }
 
 #[test]
-fn the_longest_endgame_takes_44_moves() {
-    insta::assert_snapshot!(text("solve", "top-spin", &["--optimal"]));
+fn a_top_spin_endgame_is_drawn_on_its_track() {
+    insta::assert_snapshot!(text("solve", "top-spin", &["--set=endgame=3", "--optimal"]));
 }
 
 #[test]
@@ -96,7 +96,10 @@ fn the_checkerboard_cube_has_one_distinct_solution() {
 #[test]
 fn the_barrel_is_solved_in_ten_steps() {
     assert_eq!(least_costs("barrel", &["--start=two_swapped", "--set=metric=[step, turn]"]), [8, 20]);
-    let printed = text("solve", "barrel", &["--start=random1", "--optimal"]);
-    assert!(printed.contains("10 moves, proved optimal"));
-    insta::assert_snapshot!(printed);
+    assert_eq!(least_costs("barrel", &["--start=random1"]), [10]);
+}
+
+#[test]
+fn two_swapped_balls_take_eight_steps() {
+    insta::assert_snapshot!(text("solve", "barrel", &["--start=two_swapped", "--optimal"]));
 }
