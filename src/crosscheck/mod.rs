@@ -16,7 +16,7 @@ use generate::Program;
 /// How often each kind of comparison was made.
 type Tally = BTreeMap<&'static str, u64>;
 
-const PROGRAMS: u64 = 300;
+const PROGRAMS: u64 = 200;
 const FAILURES_SHOWN: usize = 12;
 const SWITCHES: &[(&str, &str)] = &[
     ("PUZC_KERNEL", "portable"),

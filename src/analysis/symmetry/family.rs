@@ -1,6 +1,8 @@
 //! How a relabelling permutes the items of a family. The permutation is guessed, and then proved on the one body that
 //! stands for all the family's moves.
 
+use std::collections::hash_map::Entry;
+
 use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
@@ -24,11 +26,14 @@ impl Structure<'_> {
         let mut all = Vec::new();
         for family in &self.rules.families {
             let template = (family.body, family.condition, family.items.len());
-            if !known.contains_key(&template) {
-                let Some(images) = self.permute_items(family, relabelling)? else { return Ok(None) };
-                known.insert(template, images);
-            }
-            all.push(known[&template].clone());
+            let images = match known.entry(template) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    let Some(images) = self.permute_items(family, relabelling)? else { return Ok(None) };
+                    entry.insert(images)
+                }
+            };
+            all.push(images.clone());
         }
         Ok(Some(all))
     }
