@@ -87,6 +87,7 @@ codes! {
     UnprovedSymmetry = "W0008",
     BrokenShow = "W0009",
     ImportCaveat = "W0010",
+    GoalNeverHolds = "W0011",
 }
 
 impl Code {

@@ -62,8 +62,8 @@ pub(super) fn lower(
         // These fail a `require` that reads no state, so they are in no solution.
         moves.retain(|action| action.demands.is_some());
     }
-    let Lowerer { exprs, steps, labels, errors, .. } = lowerer;
-    diagnostics.extend(errors);
+    let Lowerer { exprs, steps, labels, diagnostics: found, .. } = lowerer;
+    diagnostics.extend(found);
     let (places, labels) = (places(program), labels.into_iter().collect());
     Ok(Some(Rules {
         class,
@@ -145,10 +145,19 @@ fn judgements<'p>(lowerer: &mut Lowerer<'p>) -> Result<(ExprId, ExprId, Goal), S
         };
         if let Some((lowered, faults)) = lowerer.attempt(declared.span, lower)? {
             add_faults(lowerer, never, faults);
+            if matches!(lowered, Goal::Bell(ExprId::FALSE) | Goal::Certain(ExprId::FALSE)) && lowerer.trace.has_read {
+                lowerer.diagnostics.push(never_holds(declared.value.span));
+            }
             goal = lowered;
         }
     }
     Ok((never, broken, goal))
+}
+
+fn never_holds(goal: Span) -> Diagnostic {
+    Diagnostic::new(Code::GoalNeverHolds, "this goal is false in every state")
+        .label(goal, "whatever the places hold")
+        .help("compare a variable with one flat list, a value of its domain for each place")
 }
 
 fn claim(lowerer: &mut Lowerer, symmetry: &GroundSymmetry) -> Outcome<Claim> {

@@ -337,7 +337,16 @@ fn places(
         };
         let place = || element_name(name, keys.map(|keys| &keys[at]));
         let position = domain.position(&value).ok_or_else(|| {
-            outside_domain(&place(), &value, &domain).at(initial.span).also(state.domain.span, "the domain")
+            let fault =
+                outside_domain(&place(), &value, &domain).at(initial.span).also(state.domain.span, "the domain");
+            match (&value, keys) {
+                (Value::List(items), None) => {
+                    fault.help(format!("for a place for each, write `{name}[0..<{}]`", items.len()))
+                }
+                (Value::Text(letters), Some(keys)) if letters.len() == keys.len() => fault
+                    .help(format!("a string is one value; for its letters, write `[c for c in {}]`", value.brief())),
+                _ => fault,
+            }
         })?;
         places.push((domain, Some(position as u16)));
     }

@@ -35,7 +35,7 @@ pub(in crate::lower) fn families(lowerer: &mut Lowerer, id: GlobalId, number: u3
     let mut families = Vec::new();
     for (heading, condition, cost) in headings {
         let body = lowerer.body(&declaration.family, &heading.values, &declaration.body)?;
-        let roles = roles(lowerer, &heading.pools).filter(|_| lowerer.errors.is_empty()).ok_or(Fault::Echo)?;
+        let roles = roles(lowerer, &heading.pools).filter(|_| lowerer.diagnostics.is_empty()).ok_or(Fault::Echo)?;
         let items = heading.items.iter().map(|item| lowerer.program.layout.notation(item)).collect();
         let Heading { arguments, sizes, .. } = heading;
         families.push(Family { declaration: number, arguments, items, sizes, roles, condition, cost, body });

@@ -107,7 +107,7 @@ fn check_power_names(lowerer: &mut Lowerer, moves: &[Move], powers: &[(usize, &G
     for &(at, action) in powers {
         let (name, base) = (&moves[at].name, program.move_text(action).len());
         if let Some(other) = (base + 1..=name.len()).find_map(|end| named.get(&name[..end])) {
-            lowerer.errors.push(program.name_clash(action, other, &name[base..]));
+            lowerer.diagnostics.push(program.name_clash(action, other, &name[base..]));
         }
     }
 }

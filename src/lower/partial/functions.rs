@@ -117,6 +117,9 @@ impl Lowerer<'_> {
         let Some(numbers) = numbers.filter(|numbers| numbers.iter().map(magnitude).sum::<u128>() <= i64::MAX as u128)
         else {
             return self.shaped(list.clone(), &mut |this, list| match (builtin, &list.items()?[..]) {
+                (Builtin::Sum, [head, ..]) if this.as_bool(head).is_some() => {
+                    this.lift_builtin(builtin, &[Value::list(vec![this.example(head)])])
+                }
                 (Builtin::Sum, [only]) if this.as_int(only).is_none() => this.lift_builtin(builtin, &[list]),
                 (Builtin::Sum, [head, rest @ ..]) => {
                     rest.iter().try_fold(head.clone(), |sum, item| this.operate(Operator::Add, sum, item.clone()))

@@ -64,7 +64,7 @@ pub(super) struct Lowerer<'p> {
     pub exprs: Exprs,
     pub steps: Steps,
     pub labels: IndexSet<String, FxBuildHasher>,
-    pub errors: Vec<Diagnostic>,
+    pub diagnostics: Vec<Diagnostic>,
     pub trace: Trace,
     locals: Locals,
     symbols: Symbols,
@@ -87,7 +87,7 @@ impl<'p> Lowerer<'p> {
             exprs,
             steps: Steps::default(),
             labels: IndexSet::default(),
-            errors: Vec::new(),
+            diagnostics: Vec::new(),
             locals: Locals::default(),
             symbols: Symbols::new(&program.layout),
             reported: FxHashSet::default(),
@@ -111,7 +111,7 @@ impl<'p> Lowerer<'p> {
 
     fn report(&mut self, fault: Fault, span: Span) -> Result<(), Stop> {
         let error = fault.into_diagnostic(span)?;
-        self.errors.extend(error.filter(|error| self.reported.insert((error.code, error.span()))));
+        self.diagnostics.extend(error.filter(|error| self.reported.insert((error.code, error.span()))));
         Ok(())
     }
 

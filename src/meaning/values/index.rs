@@ -63,7 +63,10 @@ fn outside(index: impl std::fmt::Display, indices: String) -> Fault {
 }
 
 fn missing_key(key: &Value, keys: &Arc<Sequence>) -> Fault {
+    let wanted = keys.first().map_or(1, |first| parts(first).len());
     match keys.as_range() {
+        None if parts(key).len() < wanted => outside(key.brief(), Value::List(keys.clone()).brief())
+            .help(format!("give all {wanted} indices in one bracket, as in `g[r, c]`, with `*` for a whole row")),
         Some((0, _)) => outside(key.brief(), format!("0..<{}", keys.len())),
         _ => outside(key.brief(), Value::List(keys.clone()).brief()),
     }
