@@ -4,13 +4,15 @@
 //! options cost beyond their items' prices, and both parts are easy to bound. Subgradient steps look for the prices
 //! that give the best bound, each node starting from its parent's.
 
+use super::first;
 use super::model::{ItemId, Model, OptionId, Prepared, UNBOUNDED};
 use super::orbits::Roots;
 use super::tree::{End, Flow, Meter, Position, Searcher, Visitor};
-use crate::limits::Progress;
+use crate::limits::{Limits, Progress};
 
 const ROOT_STEPS: usize = 400;
 const NODE_STEPS: usize = 12;
+const DIVE_DESCENTS: u64 = 4;
 /// The first bound may take this much work.
 const ROOT_WORK: usize = 30_000_000;
 /// Far more than rounding can add to a bound, as a share of the sizes of its terms.
@@ -47,6 +49,18 @@ impl<'a> Cheapest<'a> {
         let steps = ROOT_STEPS.min(1 + ROOT_WORK / (model.entry_count() / 4 + 1));
         let bound = self.improve_prices(&Position::new(model), steps, meter)?;
         self.raise_bound(bound);
+        Ok(())
+    }
+
+    /// A short search that tries the best bargains first and works out no bounds, to find a good solution early.
+    /// Call [`Self::bound`] first.
+    pub fn dive(&mut self, limits: &Limits) -> Flow {
+        let mut meter = Meter::new(limits).within(DIVE_DESCENTS * first::budget(self.prepared, 0));
+        match Searcher::new(self.prepared, None).search(&mut meter, &mut Dive(self)) {
+            Ok(()) => self.lower_bound = self.cost,
+            Err(End::Enough | End::OutOfWork) => {}
+            Err(end) => return Err(end),
+        }
         Ok(())
     }
 
@@ -139,6 +153,18 @@ impl Visitor for Cheapest<'_> {
         let too_dear: Vec<OptionId> = position.live_options().filter(is_too_dear).collect();
         too_dear.into_iter().for_each(|option| position.ban(option));
         Ok(true)
+    }
+}
+
+struct Dive<'a, 'b>(&'a mut Cheapest<'b>);
+
+impl Visitor for Dive<'_, '_> {
+    fn solution(&mut self, options: &[OptionId]) -> Flow {
+        self.0.solution(options)
+    }
+
+    fn arrange(&mut self, options: &mut [OptionId]) {
+        self.0.arrange(options);
     }
 }
 

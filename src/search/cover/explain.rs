@@ -15,7 +15,7 @@ use crate::search::Explanation;
 const MOST_WORK: u64 = 50_000_000;
 
 pub fn describe(rules: &Rules, prepared: &Prepared<'_>, group: &Group, limits: &Limits) -> Result<Explanation, Stop> {
-    let (model, plan) = (&prepared.model, Plan::new(prepared, group, limits)?);
+    let (model, plan) = (&prepared.model, Plan::rough(prepared, group, limits)?.tuned(limits)?);
     let method = match (&plan.sweep, turns_dense(prepared)) {
         (Some(_), _) => "exact cover, filling the first open place",
         (None, true) => "exact cover, fewest options first, on bit sets",

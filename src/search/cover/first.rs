@@ -35,11 +35,12 @@ pub fn by_restarts(prepared: &Prepared<'_>, work: f64, limits: &Limits, nodes: &
 }
 
 /// Goes on from where [`quickly`] gave up, to the end.
-pub fn thoroughly(plan: &Plan<'_>, limits: &Limits, nodes: &mut u64) -> Outcome {
+pub fn thoroughly(plan: Plan<'_>, limits: &Limits, nodes: &mut u64) -> Outcome {
     match by_restarts(plan.prepared, plan.work * RESTART_SHARE, limits, nodes) {
         Err(End::OutOfWork) => {}
         outcome => return outcome,
     }
+    let plan = plan.tuned(limits)?;
     let (split, mut done) = (plan.split(1, limits)?, 0);
     let outcome = plan.run(
         &split.prefixes,
@@ -73,7 +74,7 @@ fn attempt(prepared: &Prepared<'_>, numbers: std::ops::Range<usize>, limits: &Li
 }
 
 /// Enough to reach the bottom of the tree a few times, multiplied by 1, 1, 2, 1, 1, 2, 4, 1, ...
-fn budget(prepared: &Prepared<'_>, number: usize) -> u64 {
+pub fn budget(prepared: &Prepared<'_>, number: usize) -> u64 {
     let mut place = number as u64 + 1;
     while !(place + 1).is_power_of_two() {
         place -= (1 << place.ilog2()) - 1;

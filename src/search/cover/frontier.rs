@@ -14,11 +14,12 @@ use rustc_hash::FxHashSet;
 use super::model::{Choice, Entry, Model, UNBOUNDED, in_sweep_order, without_idle_items};
 use super::tree::{End, Meter};
 use crate::analysis::group::{Group, Permutation, orbits};
+use crate::limits::Progress;
 
 /// A fixed figure, so that every machine gives up at the same point.
 const MOST_STATES: usize = 1 << 23;
 /// The work of carrying one state over one stage.
-const STATE_WORK: u64 = 4;
+const STATE_WORK: u64 = 8;
 /// Bounds the order of a group that is listed, times the number of options.
 const MOST_LISTED: usize = 1 << 24;
 
@@ -169,9 +170,10 @@ fn sweep<N: CheckedAdd + From<u8>>(stages: &[Stage], meter: &mut Meter<'_>) -> R
     let mut states: HashMap<State, N> = [(0, 1.into())].into_iter().collect();
     for (done, stage) in stages.iter().enumerate() {
         let work = STATE_WORK + stage.steps.len() as u64 / 8;
-        if states.len() as u64 * work * (stages.len() - done) as u64 / 4 > meter.left() {
+        if states.len() as u64 * work * (stages.len() - done) as u64 / 2 > meter.left() {
             return Err(End::OutOfWork);
         }
+        meter.limits.report(Progress { doing: "merging partial covers", nodes: meter.nodes, fraction: None });
         let (mut next, mut overflowed) = (HashMap::<State, N>::new(), false);
         make_room(&mut next, states.len(), meter)?;
         // The order of the table decides nothing: every state costs the same, and sums do not depend on order.

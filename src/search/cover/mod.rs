@@ -32,7 +32,7 @@ use plan::Plan;
 use tree::{End, Meter};
 
 /// The work that [`Effort::Balanced`] spends on finding a cheaper solution: some seconds' worth.
-const BALANCED_WORK: u64 = 400_000_000;
+const BALANCED_WORK: u64 = 600_000_000;
 /// The work that is spent on what was not asked for, such as a solution to show with a count.
 const SIDE_WORK: u64 = 20_000_000;
 /// To list every solution, classes are found and then spread out, unless one might have more members than this.
@@ -67,10 +67,11 @@ pub fn solve(problem: Problem<'_>, start: &[u16], effort: Effort) -> Result<Answ
     };
     let outcome = match first::quickly(&prepared, limits, &mut nodes) {
         Err(End::OutOfWork) => {
-            let plan = Plan::new(&prepared, &group(problem, start, &prepared)?, limits)?;
+            let group = group(problem, start, &prepared)?;
+            let plan = Plan::rough(&prepared, &group, limits)?;
             match tally::memoised(&plan, SIDE_WORK, None, Shard::WHOLE, limits) {
                 Ok(Some(tally)) if tally.solutions.bits() == 0 => Ok(None),
-                _ => first::thoroughly(&plan, limits, &mut nodes),
+                _ => first::thoroughly(plan, limits, &mut nodes),
             }
         }
         outcome => outcome,
@@ -107,13 +108,13 @@ pub fn count_part(problem: Problem<'_>, start: &[u16], distinct: bool, job: Job<
     };
     let halt = |end| halt(rules, &prepared, end);
     let group = group(problem, start, &prepared)?;
-    let plan = Plan::new(&prepared, &group, limits)?;
+    let plan = Plan::rough(&prepared, &group, limits)?;
     let known = match &job.resumed {
         Some(tally) => (tally.split == 0).then(|| tally.clone()),
         None => tally::memoised(&plan, u64::MAX, distinct.then_some(&group), job.shard, limits).map_err(halt)?,
     };
     let tally = match known {
-        None => tally::searched(&plan, job.shard, job.resumed, limits, job.observer).map_err(halt)?,
+        None => tally::searched(&plan.tuned(limits)?, job.shard, job.resumed, limits, job.observer).map_err(halt)?,
         known => known,
     };
     let Some(tally) = tally else { return Ok(None) };
@@ -142,7 +143,7 @@ pub fn list(
     if !distinct && group.order() > LARGEST_CLASS.into() {
         group = Group::new(group.degree(), &[], problem.limits)?;
     }
-    let plan = Plan::new(&prepared, &group, problem.limits)?;
+    let plan = Plan::rough(&prepared, &group, problem.limits)?.tuned(problem.limits)?;
     match listing::list(&plan, if distinct { &[] } else { group.generators() }, problem.limits, sink) {
         Ok(()) | Err(End::Enough) => Ok(()),
         Err(end) => Err(halt(problem.rules, &prepared, end)),
@@ -209,6 +210,9 @@ fn improve(
     let mut search = || {
         if !cheapest.is_proved() {
             cheapest.bound(&mut Meter::new(limits))?;
+        }
+        if !cheapest.is_proved() && budget > 0 {
+            cheapest.dive(limits)?;
         }
         if !cheapest.is_proved() && budget > 0 {
             let roots = Roots::new(&prepared.model, &group(problem, start, prepared)?, None, limits)?;

@@ -16,10 +16,10 @@ use crate::search::parallel::{self, Outbox};
 const NARROWEST_SAMPLE: usize = 24;
 const WIDEST_SAMPLE: usize = 2048;
 /// One sample may cost this share of the search, and this much work.
-const SAMPLE_SHARE: f64 = 0.004;
-const MOST_SAMPLE_WORK: f64 = 1e7;
+const SAMPLE_SHARE: f64 = 0.003;
+const MOST_SAMPLE_WORK: f64 = 5e6;
 /// How many items are tried for the first fork on orbits.
-const MOST_PINS: usize = 8;
+const MOST_PINS: usize = 6;
 
 /// There is a task for each so much work, up to a number that keeps any threads busy.
 const SHORT_TASK: f64 = 3e5;
@@ -37,6 +37,10 @@ pub struct Plan<'a> {
     pub sweep: Option<Sweep>,
     /// An estimate, in the units of [`Meter`].
     pub work: f64,
+    group: &'a Group,
+    pins: Vec<ItemId>,
+    /// How wide a sample is affordable.
+    width: usize,
 }
 
 /// Subtrees that together hold all that the roots do.
@@ -47,37 +51,50 @@ pub struct Tasks {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(prepared: &'a Prepared<'a>, group: &Group, limits: &Limits) -> Result<Self, Stop> {
+    /// A plan from one small sample.
+    pub fn rough(prepared: &'a Prepared<'a>, group: &'a Group, limits: &Limits) -> Result<Self, Stop> {
         let model = &prepared.model;
-        let sample =
-            |roots: &Roots, rule, width| estimate(prepared, &roots.prefixes, &roots.prefix_ids(), rule, width, limits);
         let pins = if group.is_trivial() { Vec::new() } else { promising_items(&Position::new(model), group) };
-        let mut pin = pins.first().copied();
-        let mut roots = Roots::new(model, group, pin, limits)?;
-        let rough = sample(&roots, Rule::FewestOptions, NARROWEST_SAMPLE)?;
+        let pin = pins.first().copied();
+        let roots = Roots::new(model, group, pin, limits)?;
+        let rough =
+            estimate(prepared, &roots.prefixes, &roots.prefix_ids(), Rule::FewestOptions, NARROWEST_SAMPLE, limits)?;
         let affordable = (rough.work * SAMPLE_SHARE).min(MOST_SAMPLE_WORK) / (rough.spent + 1) as f64;
         let width = ((NARROWEST_SAMPLE as f64 * affordable) as usize).clamp(NARROWEST_SAMPLE, WIDEST_SAMPLE);
-        let mut work = rough.work;
+        Ok(Self { prepared, roots, pin, sweep: None, work: rough.work, group, pins, width })
+    }
+
+    /// Tries other pins and the sweep, with samples as large as the size of the search warrants.
+    pub fn tuned(mut self, limits: &Limits) -> Result<Self, Stop> {
+        let (prepared, model, width) = (self.prepared, &self.prepared.model, self.width);
+        let sample = |roots: &Roots, rule, width| {
+            estimate(prepared, &roots.prefixes, &roots.prefix_ids(), rule, width, limits).map(|sample| sample.work)
+        };
+        limits.report(Progress { doing: "sampling the search", nodes: 0, fraction: None });
         if width >= 2 * NARROWEST_SAMPLE {
-            work = sample(&roots, Rule::FewestOptions, width)?.work;
-            for &other in pins.iter().take(MOST_PINS).skip(1) {
-                let other_roots = Roots::new(model, group, Some(other), limits)?;
-                let other_work = sample(&other_roots, Rule::FewestOptions, width)?.work;
+            self.work = sample(&self.roots, Rule::FewestOptions, width)?;
+            for &pin in self.pins.iter().take(MOST_PINS).skip(1) {
+                let roots = Roots::new(model, self.group, Some(pin), limits)?;
+                let work = sample(&roots, Rule::FewestOptions, width)?;
                 // Samples are noisy, so the more promising item has the benefit of the doubt.
-                if other_work < 0.8 * work {
-                    (pin, roots, work) = (Some(other), other_roots, other_work);
+                if work < 0.8 * self.work {
+                    (self.pin, self.roots, self.work) = (Some(pin), roots, work);
                 }
             }
         }
-        let mut sweep = None;
-        if prepared.judge.is_idle() && Sweep::suits(model) && work > SHORT_TASK {
+        if prepared.judge.is_idle() && Sweep::suits(model) && self.work > SHORT_TASK {
             // More of its nodes are dead, so it needs a wider sample.
-            let sweep_work = sample(&roots, Rule::FirstOpen, 2 * width)?.work;
-            if sweep_work < work {
-                (sweep, work) = (Some(Sweep::new(model)), sweep_work);
+            let mut work = sample(&self.roots, Rule::FirstOpen, 2 * width)?;
+            // A close call deserves a second look.
+            if (0.5..2.0).contains(&(work / self.work)) {
+                self.work = sample(&self.roots, Rule::FewestOptions, 3 * width)?;
+                work = sample(&self.roots, Rule::FirstOpen, 6 * width)?;
+            }
+            if work < self.work {
+                (self.sweep, self.work) = (Some(Sweep::new(model)), work);
             }
         }
-        Ok(Self { prepared, roots, pin, sweep, work })
+        Ok(self)
     }
 
     /// Splits the largest subtree again and again, until there are at least `least` tasks and each is likely short.
@@ -137,5 +154,5 @@ impl<'a> Plan<'a> {
 
 /// Says that `done` of `total` tasks are finished.
 pub fn report(limits: &Limits, doing: &str, nodes: u64, done: usize, total: usize) {
-    limits.report(Progress { doing, nodes, fraction: Some(done as f64 / total as f64) });
+    limits.report(Progress { doing, nodes, fraction: Some(done as f64 / total.max(1) as f64) });
 }

@@ -19,7 +19,7 @@ use crate::limits::{Limits, Stop};
 const TASKS_FOR_A_SHARD: usize = 48;
 const MOST_TASKS_FOR_SHARDS: usize = 1 << 20;
 /// Memoising may take this share of the work of the search, and at least this much.
-const MEMO_SHARE: f64 = 1.0 / 16.0;
+const MEMO_SHARE: f64 = 1.0 / 32.0;
 const LEAST_MEMO_WORK: f64 = 2e4;
 
 /// Part `index` of `count`, from 1.
@@ -108,6 +108,7 @@ pub fn searched(
         Some(_) => return Ok(None),
         None => fresh,
     };
+    report(limits, "counting", tally.nodes, tally.done, tally.tasks);
     if observer(&tally).is_break() {
         return Err(End::Enough);
     }

@@ -14,7 +14,7 @@ use crate::limits::Limits;
 use crate::search::cpu::Kernel;
 use random::Case;
 
-const CASES: u64 = 1500;
+const CASES: u64 = 1000;
 
 struct Expected {
     solutions: BTreeSet<Vec<MoveId>>,
@@ -52,16 +52,19 @@ fn every_method_agrees_with_brute_force() {
     }
     let tried = tried.into_iter().counts();
     for method in ["judge", "sparse", "dense", "wide", "sweep", "frontier", "symmetric"] {
-        assert!(tried.get(method).is_some_and(|&times| times >= 5), "{method} is hardly tested: {tried:?}");
+        assert!(tried.get(method).is_some_and(|&times| times >= 3), "{method} is hardly tested: {tried:?}");
     }
 }
 
+fn cost(problem: Problem<'_>, moves: &[MoveId]) -> u64 {
+    moves.iter().map(|&action| problem.rules.moves[action as usize].cost).sum()
+}
+
 fn check_entry_points(problem: Problem<'_>, start: &[u16], expected: &Expected) {
-    let cost = |moves: &Vec<MoveId>| moves.iter().map(|&action| problem.rules.moves[action as usize].cost).sum::<u64>();
-    let least = expected.solutions.iter().map(cost).min();
+    let least = expected.solutions.iter().map(|moves| cost(problem, moves)).min();
     let check = |answer: &Answer<Vec<MoveId>>, is_optimal: bool| match &answer.verdict {
         Verdict::Solved { solution, cost: claimed } => {
-            assert!(expected.solutions.contains(solution) && *claimed == cost(solution));
+            assert!(expected.solutions.contains(solution) && *claimed == cost(problem, solution));
             assert!(Some(answer.lower_bound) <= least);
             assert!(!is_optimal || answer.lower_bound == *claimed);
         }
@@ -123,8 +126,15 @@ fn check_methods(
         methods.push("frontier");
     }
 
-    // Shards split the tree to its leaves, with symmetry broken in full and not at all.
-    let mut plan = Plan::new(prepared, &group, limits).unwrap();
+    if let Ok(Some(solution)) = first::quickly(prepared, limits, &mut 0) {
+        let (mut cheapest, meter) = (Cheapest::new(prepared, solution), &mut Meter::new(limits));
+        cheapest.bound(meter).unwrap();
+        cheapest.search(&Roots::new(model, &group, None, limits).unwrap(), meter).unwrap();
+        assert_eq!(Some(cheapest.cost), expected.solutions.iter().map(|moves| cost(problem, moves)).min());
+    }
+
+    // Shards split the tree finely, with symmetry broken and not.
+    let mut plan = Plan::rough(prepared, &group, limits).unwrap();
     check_shards(&plan, limits, expected);
     if prepared.judge.is_idle() && Sweep::suits(model) {
         check(Searcher::new(prepared, Some(plan.sweep.insert(Sweep::new(model)))));

@@ -30,6 +30,7 @@ pub fn estimate(
     limits.room_for(2 * width * (model.items.len() * 12 + model.options.len() * 4))?;
     let (mut rng, mut judge) = (fastrand::Rng::with_seed(width as u64), prepared.judge.clone());
     let (mut cursor, is_dense) = (Cursor::new(model), turns_dense(prepared));
+    let needed = model.items.iter().filter(|item| item.low > 0).count();
     let root = |index: usize| (cursor.go_to(prefixes, roots[index]).fork(), None);
     // Each node comes with its work, unless the sparse search would count that.
     let mut level: Vec<(Position<'_>, Option<u64>)> = sample(roots.len(), width, &mut rng).map(root).collect();
@@ -45,9 +46,11 @@ pub fn estimate(
             let branch = if judge.admits(model, position.chosen()) { position.branch(rule) } else { Branch::Dead };
             if rule == Rule::FirstOpen {
                 *kernel_work = Some(sweep::NODE_WORK);
-            } else if is_dense && kernel_work.is_none() && position.live_count() <= dense::MOST_OPTIONS {
-                estimate.work += weight * 2.0 * position.live_count() as f64;
-                *kernel_work = Some(dense::NODE_WORK);
+            } else if is_dense && position.live_count() <= dense::most_options(model) {
+                if kernel_work.is_none() {
+                    estimate.work += weight * 4.0 * position.live_count() as f64;
+                }
+                *kernel_work = Some(dense::node_work(position.live_count(), needed));
             }
             let first = options.len();
             position.options(branch, &mut options);

@@ -22,7 +22,7 @@ impl From<Stop> for End {
     }
 }
 
-/// Work is in units of about ten nanoseconds, but is worked out from the search alone, never from a clock.
+/// Work is in units of ten or twenty nanoseconds, but is worked out from the search alone, never from a clock.
 pub struct Meter<'a> {
     pub limits: &'a Limits,
     pub nodes: u64,

@@ -5,6 +5,7 @@ mod estimate;
 mod meter;
 mod position;
 mod prefix;
+mod rows;
 mod scan;
 mod sweep;
 
@@ -63,7 +64,7 @@ impl<'a> Searcher<'a> {
 
     /// Only if the search [`turns_dense`].
     pub fn dense(prepared: &'a Prepared<'a>, kernel: cpu::Kernel) -> Self {
-        Self { kernel: Kernel::Dense(Box::new(Dense::new(kernel))), ..Self::sparse(prepared) }
+        Self { kernel: Kernel::Dense(Box::new(Dense::new(&prepared.model, kernel))), ..Self::sparse(prepared) }
     }
 
     /// Shows every node to [`Visitor::admits`].
@@ -115,7 +116,7 @@ impl<'a> Searcher<'a> {
         match (&mut self.kernel, branch) {
             (_, Branch::Dead) => return Ok(()),
             (Kernel::Sweep(sweep), _) => return sweep.search(position, meter, visitor),
-            (Kernel::Dense(dense), _) if position.live_count() <= dense::MOST_OPTIONS => {
+            (Kernel::Dense(dense), _) if position.live_count() <= dense.most_options => {
                 return dense.search(position, meter, visitor);
             }
             (_, Branch::Item(_)) => {}
@@ -132,7 +133,7 @@ impl<'a> Searcher<'a> {
 
 /// Whether the bottom of the tree is searched on bit sets.
 pub fn turns_dense(prepared: &Prepared<'_>) -> bool {
-    prepared.judge.is_idle() && Dense::suits(&prepared.model)
+    prepared.judge.is_idle() && dense::suits(&prepared.model)
 }
 
 /// The numbers of the bits that are set.

@@ -1,17 +1,44 @@
-//! The two passes over the items that the dense search spends its time in, for each kind of CPU.
+//! The steps that the dense search spends its time in, for each kind of CPU. Widths are multiples of four words.
 //!
-//! Items lie side by side in the lanes of a vector, so neither pass has a branch that depends on the data.
+//! Items lie side by side in the lanes of a vector, so no pass over them has a branch that depends on the data.
+
+use std::array::from_fn;
+
+use super::rows::Slot;
 
 pub const LANES: usize = 8;
+/// Bits are summed over the words in bytes, which would overflow at 32.
+pub const MOST_WORDS: usize = 28;
 
 /// The sets of options of `LANES` items: `self.0[word][lane]`.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Block<const W: usize>(pub [[u64; LANES]; W]);
 
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub struct Node<const W: usize> {
+    /// The options that are chosen or alive.
+    pub present: [u64; W],
+    pub chosen: [u64; W],
+}
+
+/// An option to play: its bit, the items that it takes for itself, and the items that it colours, with the colours.
+pub struct Play<'a> {
+    pub bit: usize,
+    pub taken: &'a [Slot],
+    pub coloured: &'a [[Slot; 2]],
+}
+
 /// # Safety
 /// The methods may be called only on a CPU that has the implementation's instructions.
 pub trait Scan {
+    /// `sets` has the options of each slot.
+    unsafe fn play<const W: usize>(parent: &Node<W>, play: Play<'_>, sets: &[[u64; W]], child: &mut Node<W>);
+
+    /// The bits of `word` that are in `mask`, moved together.
+    unsafe fn extract(word: u64, mask: u64) -> u64;
+
     /// Whether every item has one of these options.
     unsafe fn all_meet<const W: usize>(blocks: &[Block<W>], options: &[u64; W]) -> bool;
 
@@ -23,6 +50,29 @@ pub trait Scan {
 pub struct Portable;
 
 impl Scan for Portable {
+    #[inline(always)]
+    unsafe fn play<const W: usize>(parent: &Node<W>, play: Play<'_>, sets: &[[u64; W]], child: &mut Node<W>) {
+        *child = *parent;
+        for &slot in play.taken {
+            child.present = without(&child.present, &sets[slot as usize]);
+        }
+        for &[item, colour] in play.coloured {
+            child.present = without(&child.present, &without(&sets[item as usize], &sets[colour as usize]));
+        }
+        child.present[play.bit / 64] |= 1 << (play.bit % 64);
+        child.chosen[play.bit / 64] |= 1 << (play.bit % 64);
+    }
+
+    #[inline(always)]
+    unsafe fn extract(word: u64, mask: u64) -> u64 {
+        let (mut rest, mut packed) = (word & mask, 0);
+        while rest != 0 {
+            packed |= 1 << (mask & !rest & (rest - 1)).count_ones();
+            rest &= rest - 1;
+        }
+        packed
+    }
+
     #[inline(always)]
     unsafe fn all_meet<const W: usize>(blocks: &[Block<W>], options: &[u64; W]) -> bool {
         let mut all = true;
@@ -47,6 +97,26 @@ impl Scan for Portable {
     }
 }
 
+#[inline(always)]
+pub fn and<const W: usize>(a: &[u64; W], b: &[u64; W]) -> [u64; W] {
+    from_fn(|word| a[word] & b[word])
+}
+
+#[inline(always)]
+pub fn or<const W: usize>(a: &[u64; W], b: &[u64; W]) -> [u64; W] {
+    from_fn(|word| a[word] | b[word])
+}
+
+#[inline(always)]
+pub fn without<const W: usize>(a: &[u64; W], b: &[u64; W]) -> [u64; W] {
+    from_fn(|word| a[word] & !b[word])
+}
+
+#[inline(always)]
+pub fn size<const W: usize>(set: &[u64; W]) -> u32 {
+    set.iter().map(|word| word.count_ones()).sum()
+}
+
 #[cfg(target_arch = "x86_64")]
 pub use x86::{Avx2, Avx512};
 
@@ -56,7 +126,7 @@ mod x86 {
 
     use bytemuck::cast;
 
-    use super::{Block, LANES, Scan};
+    use super::{Block, LANES, MOST_WORDS, Node, Play, Scan};
 
     /// A key whose count is 0, less this, wraps round to a large one.
     const ONE_OPTION: i32 = 1 << 16;
@@ -64,6 +134,40 @@ mod x86 {
     pub struct Avx2;
 
     impl Scan for Avx2 {
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        unsafe fn play<const W: usize>(parent: &Node<W>, play: Play<'_>, sets: &[[u64; W]], child: &mut Node<W>) {
+            let part = |set: &[u64; W], part: usize| cast::<[u64; 4], __m256i>(set.as_chunks().0[part]);
+            let mut removed = [_mm256_setzero_si256(); MOST_WORDS / 4];
+            for &slot in play.taken {
+                let set = &sets[slot as usize];
+                for (i, removed) in removed[..W / 4].iter_mut().enumerate() {
+                    *removed = _mm256_or_si256(*removed, part(set, i));
+                }
+            }
+            for &[item, colour] in play.coloured {
+                let (all, same) = (&sets[item as usize], &sets[colour as usize]);
+                for (i, removed) in removed[..W / 4].iter_mut().enumerate() {
+                    *removed = _mm256_or_si256(*removed, _mm256_andnot_si256(part(same, i), part(all, i)));
+                }
+            }
+            // A shift that is negative or past 63 gives 0, so the bit lands in one word only.
+            let mut shifts = _mm256_sub_epi64(_mm256_set1_epi64x(play.bit as i64), _mm256_setr_epi64x(0, 64, 128, 192));
+            for (i, &removed) in removed[..W / 4].iter().enumerate() {
+                let own = _mm256_sllv_epi64(_mm256_set1_epi64x(1), shifts);
+                let kept = _mm256_andnot_si256(removed, part(&parent.present, i));
+                child.present.as_chunks_mut::<4>().0[i] = cast(_mm256_or_si256(kept, own));
+                child.chosen.as_chunks_mut::<4>().0[i] = cast(_mm256_or_si256(part(&parent.chosen, i), own));
+                shifts = _mm256_sub_epi64(shifts, _mm256_set1_epi64x(256));
+            }
+        }
+
+        #[inline]
+        #[target_feature(enable = "bmi2")]
+        unsafe fn extract(word: u64, mask: u64) -> u64 {
+            _pext_u64(word, mask)
+        }
+
         #[inline]
         #[target_feature(enable = "avx2")]
         unsafe fn all_meet<const W: usize>(blocks: &[Block<W>], options: &[u64; W]) -> bool {
@@ -106,13 +210,27 @@ mod x86 {
                 best = _mm256_min_epu32(best, _mm256_add_epi32(counts, items));
                 items = _mm256_add_epi32(items, _mm256_set1_epi32(LANES as i32));
             }
-            cast::<_, [u32; 8]>(best).into_iter().fold(u32::MAX, u32::min)
+            let best = _mm_min_epu32(_mm256_castsi256_si128(best), _mm256_extracti128_si256::<1>(best));
+            let best = _mm_min_epu32(best, _mm_shuffle_epi32::<0b1110>(best));
+            _mm_cvtsi128_si32(_mm_min_epu32(best, _mm_shuffle_epi32::<0b01>(best))) as u32
         }
     }
 
     pub struct Avx512;
 
     impl Scan for Avx512 {
+        #[inline(always)]
+        unsafe fn play<const W: usize>(parent: &Node<W>, play: Play<'_>, sets: &[[u64; W]], child: &mut Node<W>) {
+            // SAFETY: a CPU with this kernel has the lesser one.
+            unsafe { Avx2::play(parent, play, sets, child) }
+        }
+
+        #[inline(always)]
+        unsafe fn extract(word: u64, mask: u64) -> u64 {
+            // SAFETY: a CPU with this kernel has the lesser one.
+            unsafe { Avx2::extract(word, mask) }
+        }
+
         #[inline]
         #[target_feature(enable = "avx512f")]
         unsafe fn all_meet<const W: usize>(blocks: &[Block<W>], options: &[u64; W]) -> bool {

@@ -9,7 +9,7 @@ use super::position::Position;
 use crate::search::cover::model::{Model, OptionId};
 
 /// The work of one node.
-pub const NODE_WORK: u64 = 1;
+pub const NODE_WORK: u64 = 2;
 const NODES_BETWEEN_POLLS: u64 = 1 << 14;
 /// Beyond this the tables would not stay in the cache.
 const MOST_OPTIONS: usize = 1 << 13;
