@@ -112,7 +112,9 @@ fn check_methods(
     check(Searcher::sparse(prepared));
     let mut methods = vec![if prepared.judge.is_idle() { "sparse" } else { "judge" }];
     if turns_dense(prepared) {
-        [Kernel::Portable, Kernel::Avx2, Kernel::Avx512].map(|kernel| Searcher::dense(prepared, kernel)).map(check);
+        for kernel in [Kernel::Portable, Kernel::Avx2, Kernel::Avx512] {
+            check(Searcher::dense(prepared, kernel));
+        }
         methods.push(if model.options.len() > 256 { "wide" } else { "dense" });
     }
     let group = group(problem, start, prepared).unwrap();
