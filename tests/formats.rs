@@ -9,74 +9,17 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Two 3-cycles that share a bead give the 60 even orders of five. `x` exchanges the wheels.
-const WHEELS: &str = "\
-# Two wheels
-Name Two wheels
-Set BEADS 5 1
-Solved
-End
-Move 1L
-BEADS
-3 1 2 4 5
-End
-MoveSequence R x 1L x
-MoveAlias Both 1L R
-Move x
-BEADS
-5 4 3 2 1
-End
-";
+const WHEELS: &str = include_str!("fixtures/foreign/wheels.tws");
 
 /// `A` carries slot 1 to 2 and twists what leaves slot 1; `B` is the same move in the newer form.
-const TWISTS: &str = "\
-Set C 2 3
-Solved
-C
-1 2
-End
-Move A
-C
-2 1
-1 0
-End
-MoveTransformation B
-C
-1 0
-0 1
-End
-";
+const TWISTS: &str = include_str!("fixtures/foreign/twists.def");
 
-const KPUZZLE: &str = r#"{
-  "name": "Dials", "orbits": [{"orbitName": "D", "numPieces": 2, "numOrientations": 4}],
-  "defaultPattern": {"D": {"pieces": [0, 1], "orientation": [0, 0], "orientationMod": [0, 2]}},
-  "moves": {"T": {"D": {"permutation": [0, 1], "orientationDelta": [1, 0]}},
-            "y": {"D": {"permutation": [1, 0], "orientationDelta": [0, 0]}}},
-  "derivedMoves": {"V": "[y: U] (T T')2", "U": "T"}
-}"#;
+const KPUZZLE: &str = include_str!("fixtures/foreign/dials.json");
 
-const LEVELS: &str = "\
-; A small collection
-Title: First
-#####
-#@$.#
-#####
-Author: nobody
-
-#12
-6#|#p-b.#|6#
-";
+const LEVELS: &str = include_str!("fixtures/foreign/levels.sok");
 
 /// Two dominoes fill a square in two ways, which a quarter turn exchanges. The second problem has no result.
-const BURR: &str = r#"<?xml version="1.0"?>
-<puzzle version="2"><gridType type="0"/>
-<shapes><voxel x="2" y="2" z="1">####</voxel><voxel x="1" y="1" z="2" name="two blocks">##</voxel>
-<voxel x="3" y="1" z="1">#1#2+</voxel><voxel x="2" y="1" z="1">#2#</voxel></shapes>
-<problems>
-<problem name="square"><shapes><shape id="1" count="2"/></shapes><result id="0"/><bitmap/></problem>
-<problem><shapes/><result id="4294967295"/></problem>
-<problem><shapes><shape id="3"/></shapes><result id="2"/><bitmap><pair piece="1" result="0"/></bitmap></problem>
-</problems><comment>Made for a test</comment></puzzle>
-"#;
+const BURR: &str = include_str!("fixtures/foreign/burr.xmpuzzle");
 
 struct Folder(TempDir);
 

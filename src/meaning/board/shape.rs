@@ -13,7 +13,7 @@ pub const PLAIN: char = '#';
 pub const OPTIONAL: char = '?';
 
 /// Keeps every turn and shift of a cell far from overflow.
-const FARTHEST: i64 = 1 << 40;
+const FARTHEST: i64 = 1 << 32;
 
 #[derive(Clone, Debug)]
 pub struct Shape {

@@ -1,10 +1,13 @@
 //! Checks a solution by following every play of it in the interpreter.
 
+mod packing;
 mod plan;
 mod scramble;
 mod sequence;
 mod sets;
 mod strategy;
+
+use rustc_hash::FxHashSet;
 
 use super::{Beginning, End, Event, Interpreter, Notation, Play};
 use crate::diagnostic::{Diagnostic, Failure, Source, Span};
@@ -20,6 +23,8 @@ pub struct Verifier<'p> {
     starts: Vec<Beginning>,
     kind: Kind,
     limits: Limits,
+    /// The placements that have been checked against their pictures.
+    pictured: FxHashSet<usize>,
 }
 
 /// What a solution of the puzzle is.
@@ -95,6 +100,7 @@ impl<'p> Verifier<'p> {
             interpreter: Interpreter::within(program, &limits),
             notation: Notation::new(program),
             starts,
+            pictured: FxHashSet::default(),
             kind,
             limits,
         }

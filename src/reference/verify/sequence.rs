@@ -5,10 +5,11 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::packing::is_the_piece;
 use super::plan::Rule;
 use super::{Judgement, Kind, Sequel, Standing, Verifier};
-use crate::diagnostic::Failure;
-use crate::meaning::{State, Value};
+use crate::diagnostic::{Code, Diagnostic, Failure};
+use crate::meaning::{GroundMove, Origin, State, Value};
 use crate::reference::{End, Event, Play};
 use crate::solution::Written;
 
@@ -36,6 +37,7 @@ impl Verifier<'_> {
             Ok((call, Rule::new(&step.then, written, &mut self.notation)?))
         });
         let steps = steps.collect::<Result<Vec<_>, Failure>>()?;
+        steps.iter().try_for_each(|(call, _)| self.check_picture(&call.action))?;
         let start = Rule::new(&written.strategy.start, written, &mut self.notation)?;
 
         let mut trail = Trail::default();
@@ -64,6 +66,17 @@ impl Verifier<'_> {
             *states = trail.states(all);
         }
         Ok(Judgement::Valid { cost: worst })
+    }
+
+    fn check_picture(&mut self, action: &GroundMove) -> Result<(), Diagnostic> {
+        let program = self.interpreter.program;
+        let (Origin::Placement(at), Some(board)) = (action.origin, &program.board) else { return Ok(()) };
+        if self.pictured.contains(&at) || is_the_piece(board, &board.placements[at]) {
+            self.pictured.insert(at);
+            return Ok(());
+        }
+        let message = format!("`{}` does not match the picture of its piece", program.move_text(action));
+        Err(Diagnostic::new(Code::Internal, message).note("this is a fault in puzc, not in the puzzle"))
     }
 
     fn sequel_in(&mut self, trail: &mut Trail, at: usize, rule: &Rule) -> Result<Sequel, Failure> {
