@@ -23,6 +23,18 @@ pub fn kernel() -> Kernel {
     *CHOSEN
 }
 
+/// Starts to bring this address into the cache. It need not be a valid one.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch neither reads nor faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 #[cfg(target_arch = "x86_64")]
 fn detected() -> Kernel {
     macro_rules! has {

@@ -83,7 +83,7 @@ impl Greedy {
                 let indexmap::map::Entry::Vacant(slot) = self.seen.entry(key.into()) else { continue };
                 slot.insert(parent);
                 if search.target().cost_from(kernel, key, &mut scratch).is_some() {
-                    let chain = shorten(kernel, search.to_goal(self.chain(number))?, limits)?;
+                    let chain = shorten(kernel, search.lead_out(self.chain(number))?, limits)?;
                     self.solution = Some(route::solution(kernel, &search.start, &chain, limits)?);
                     return Ok(Ending::Settled);
                 }

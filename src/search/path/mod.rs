@@ -11,6 +11,8 @@ mod permutation;
 mod plan;
 mod routes;
 mod sliding;
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 

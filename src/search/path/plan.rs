@@ -231,7 +231,7 @@ impl<'a> Planner<'a> {
                 search.drop_front();
             }
             let ending = best_first.run(search, if is_full { u64::MAX } else { budget / GREEDY_WEIGHT }, limits)?;
-            answer.nodes += best_first.nodes;
+            answer.nodes = answer.nodes.max(search.nodes + best_first.nodes);
             if ending == Ending::Settled {
                 let reason = "Every state that the moves reach was looked at, and none is a goal.".to_owned();
                 let solution = best_first.solution.take();

@@ -129,7 +129,7 @@ impl<'a> Breadth<'a> {
             let findings = Beyond { kernel, front, target: self.target(), floor, bound, limits }.search()?;
             self.nodes += findings.nodes;
             if let Some(chain) = findings.fault {
-                return Err(route::fault(kernel, &self.start, &self.from_start(&chain)?, limits));
+                return Err(route::fault(kernel, &self.start, &self.lead_in(&chain)?, limits));
             }
             self.best = self.best.take().into_iter().chain(findings.best).min_by_key(|best| best.0);
             self.bound = findings.cut.into_iter().chain(self.best_cost()).min();
@@ -164,7 +164,7 @@ impl<'a> Breadth<'a> {
     /// The cheapest solution seen so far.
     pub fn solution(&self) -> Result<Option<Vec<Turn>>, Stop> {
         let Some((_, bridge)) = &self.best else { return Ok(None) };
-        let chain = self.to_goal(self.from_start(bridge)?)?;
+        let chain = self.lead_out(self.lead_in(bridge)?)?;
         route::solution(&self.kernel, &self.start, &chain, self.limits).map(Some)
     }
 
@@ -192,14 +192,15 @@ impl<'a> Breadth<'a> {
     }
 
     /// Extends a chain whose last key the target knows.
-    pub fn to_goal(&self, mut chain: Vec<Key>) -> Result<Vec<Key>, Stop> {
+    pub fn lead_out(&self, mut chain: Vec<Key>) -> Result<Vec<Key>, Stop> {
         if let (Some(back), Some(last)) = (&self.back, chain.last()) {
             chain.extend(route::trace(&self.kernel, back, last, self.limits)?.drain(1..));
         }
         Ok(chain)
     }
 
-    fn from_start(&self, chain: &[Key]) -> Result<Vec<Key>, Stop> {
+    /// Extends a chain, whose first key is in the forward table, back to the start.
+    fn lead_in(&self, chain: &[Key]) -> Result<Vec<Key>, Stop> {
         let earlier = route::trace(&self.kernel, &self.front, &chain[0], self.limits)?;
         Ok(earlier.into_iter().rev().chain(chain[1..].iter().cloned()).collect())
     }

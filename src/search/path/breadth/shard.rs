@@ -5,22 +5,23 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use crate::search::cpu;
 use crate::search::path::kernel::hash;
 
 pub const SHARDS: usize = 256;
 
-/// Runs the body with `$words` known at compile time where it is small, so that keys are hashed and compared inline.
+/// Keys whose memory is asked for together, before any of it is needed.
+const LOOKAHEAD: usize = 64;
+
+/// Calls a function with the width of a key as a constant where that is small, so that keys are hashed and compared
+/// inline. Any other width is 0.
 macro_rules! specialised {
-    ($words:ident => $body:expr) => {
-        specialised!($words => $body; 2, 3, 4)
-    };
-    ($words:ident => $body:expr; $($width:literal),*) => {
+    ($function:ident($words:expr, $($argument:expr),*)) => {
         match $words {
-            $($width => {
-                let $words = $width;
-                $body
-            })*
-            _ => $body,
+            2 => $function::<2>($words, $($argument),*),
+            3 => $function::<3>($words, $($argument),*),
+            4 => $function::<4>($words, $($argument),*),
+            _ => $function::<0>($words, $($argument),*),
         }
     };
 }
@@ -37,9 +38,8 @@ impl Shard {
     /// The most that the index takes for each state, which is just after it has grown.
     pub const INDEX_BYTES: usize = 12;
 
-    #[inline(always)]
     pub fn find(&self, key: &[u32], hash: u64) -> Option<u32> {
-        self.index.find(hash, |&number| nth(&self.keys, key.len(), number) == key).copied()
+        self.index.find(hash, |&number| is_nth::<0>(&self.keys, number, key)).copied()
     }
 
     pub fn layer_of(&self, number: u32) -> usize {
@@ -55,7 +55,7 @@ impl Shard {
     ) -> Option<Range<usize>> {
         let before = self.index.len();
         for keys in incoming.filter(|keys| !keys.is_empty()) {
-            self.insert_all(words, keys);
+            specialised!(insert_all(words, self, keys));
         }
         if self.index.len() > before && self.layers.last().is_none_or(|&(_, last)| last != layer as u32) {
             self.layers.push((before as u32, layer as u32));
@@ -65,41 +65,7 @@ impl Shard {
 
     /// Of these keys, the one that was stored first, and its layer.
     pub fn earliest<'k>(&self, words: usize, keys: &'k [u32]) -> Option<(usize, &'k [u32])> {
-        let mut earliest = None;
-        specialised!(words => for key in keys.chunks_exact(words) {
-            if let Some(number) = self.find(key, hash(key)) && earliest.is_none_or(|(first, _)| number < first) {
-                earliest = Some((number, key));
-            }
-        });
-        earliest.map(|(number, key)| (self.layer_of(number), key))
-    }
-
-    fn insert_all(&mut self, words: usize, keys: &[u32]) {
-        specialised!(words => for key in keys.chunks_exact(words) {
-            if self.index.len() == self.index.capacity() {
-                self.grow(words);
-            }
-            let (stored, next) = (&self.keys, self.index.len() as u32);
-            let is_same = |&number: &u32| nth(stored, words, number) == key;
-            let rehash = |&number: &u32| hash(nth(stored, words, number));
-            if let Entry::Vacant(slot) = self.index.entry(hash(key), is_same, rehash) {
-                slot.insert(next);
-                self.keys.extend_from_slice(key);
-            }
-        })
-    }
-
-    /// Builds a larger index from the keys in order, where the table's own growth would visit them at random.
-    #[inline(never)]
-    fn grow(&mut self, words: usize) {
-        let capacity = (2 * self.index.len()).max(14);
-        self.index = HashTable::new();
-        self.keys.reserve_exact(capacity * words - self.keys.len());
-        let mut index = HashTable::with_capacity(capacity);
-        specialised!(words => for (key, number) in self.keys.chunks_exact(words).zip(0..) {
-            index.insert_unique(hash(key), number, |&number| hash(nth(&self.keys, words, number)));
-        });
-        self.index = index;
+        specialised!(earliest(words, self, keys)).map(|(number, key)| (self.layer_of(number), key))
     }
 }
 
@@ -111,13 +77,92 @@ pub fn shard_of(hash: u64) -> usize {
 
 /// Appends each key to the buffer of its shard.
 pub fn deal(words: usize, keys: &[u32], buffers: &mut [Vec<u32>]) {
-    let buffers = &mut buffers[..SHARDS];
-    specialised!(words => for key in keys.chunks_exact(words) {
-        buffers[shard_of(hash(key))].extend_from_slice(key);
-    })
+    specialised!(deal_keys(words, keys, &mut buffers[..SHARDS]));
+}
+
+fn deal_keys<const WORDS: usize>(words: usize, keys: &[u32], buffers: &mut [Vec<u32>]) {
+    for key in keys.chunks_exact(width::<WORDS>(words)) {
+        let buffer = &mut buffers[shard_of(hash(key))];
+        cpu::prefetch(buffer.as_ptr().wrapping_add(buffer.len() + 16));
+        append::<WORDS>(buffer, key);
+    }
+}
+
+fn insert_all<const WORDS: usize>(words: usize, shard: &mut Shard, keys: &[u32]) {
+    let (words, mut hashes) = (width::<WORDS>(words), [0; LOOKAHEAD]);
+    for keys in keys.chunks(LOOKAHEAD * words) {
+        while shard.index.capacity() - shard.index.len() < keys.len() / words {
+            grow::<WORDS>(words, shard);
+        }
+        // The slot where the table will first look, and then the key that it will compare, are fetched ahead.
+        let last_slot = shard.index.num_buckets() - 1;
+        for (key, hashed) in keys.chunks_exact(words).zip(&mut hashes) {
+            *hashed = hash(key);
+            let slot = shard.index.get_bucket(*hashed as usize & last_slot);
+            cpu::prefetch(slot.map_or(std::ptr::null(), std::ptr::from_ref));
+        }
+        for &hashed in &hashes[..keys.len() / words] {
+            if let Some(&number) = shard.index.iter_hash(hashed).next() {
+                cpu::prefetch(shard.keys.as_ptr().wrapping_add(number as usize * words));
+            }
+        }
+        for (key, &hashed) in keys.chunks_exact(words).zip(&hashes) {
+            let (stored, next) = (&shard.keys, shard.index.len() as u32);
+            let is_same = |&number: &u32| is_nth::<WORDS>(stored, number, key);
+            let rehash = |&number: &u32| hash(&stored[number as usize * words..][..words]);
+            if let Entry::Vacant(slot) = shard.index.entry(hashed, is_same, rehash) {
+                slot.insert(next);
+                append::<WORDS>(&mut shard.keys, key);
+            }
+        }
+    }
+}
+
+/// Builds a larger index from the keys in order, where the table's own growth would visit them at random.
+#[inline(never)]
+fn grow<const WORDS: usize>(words: usize, shard: &mut Shard) {
+    let (words, capacity) = (width::<WORDS>(words), (2 * shard.index.capacity()).max(14));
+    shard.index = HashTable::new();
+    shard.keys.reserve_exact(capacity * words - shard.keys.len());
+    let (keys, mut index) = (&shard.keys, HashTable::with_capacity(capacity));
+    for (key, number) in keys.chunks_exact(words).zip(0..) {
+        index.insert_unique(hash(key), number, |&number| hash(&keys[number as usize * words..][..words]));
+    }
+    shard.index = index;
+}
+
+fn earliest<'k, const WORDS: usize>(words: usize, shard: &Shard, keys: &'k [u32]) -> Option<(u32, &'k [u32])> {
+    let (words, mut hashes) = (width::<WORDS>(words), [0; LOOKAHEAD]);
+    let mut earliest = None;
+    for keys in keys.chunks(LOOKAHEAD * words) {
+        for (key, hashed) in keys.chunks_exact(words).zip(&mut hashes) {
+            *hashed = hash(key);
+            // Few of these keys are there, so only the slot's tag is worth fetching.
+            std::hint::black_box(shard.index.get_bucket(*hashed as usize & (shard.index.num_buckets() - 1)).is_some());
+        }
+        for (key, &hashed) in keys.chunks_exact(words).zip(&hashes) {
+            if let Some(&number) = shard.index.find(hashed, |&number| is_nth::<WORDS>(&shard.keys, number, key))
+                && earliest.is_none_or(|(first, _)| number < first)
+            {
+                earliest = Some((number, key));
+            }
+        }
+    }
+    earliest
 }
 
 #[inline(always)]
-fn nth(keys: &[u32], words: usize, number: u32) -> &[u32] {
-    &keys[number as usize * words..][..words]
+fn width<const WORDS: usize>(words: usize) -> usize {
+    if WORDS == 0 { words } else { WORDS }
+}
+
+#[inline(always)]
+fn is_nth<const WORDS: usize>(keys: &[u32], number: u32, key: &[u32]) -> bool {
+    let words = width::<WORDS>(key.len());
+    keys[number as usize * words..][..words].iter().zip(&key[..words]).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
+}
+
+#[inline(always)]
+fn append<const WORDS: usize>(keys: &mut Vec<u32>, key: &[u32]) {
+    keys.extend(key[..width::<WORDS>(key.len())].iter().copied());
 }

@@ -85,6 +85,14 @@ pub fn to_goal(facts: &Facts, start: &[u16], options: ExploreOptions) -> Result<
     Ok(exploration)
 }
 
+/// The dense search, however small the space.
+#[cfg(test)]
+pub fn densely(facts: &Facts, start: &[u16]) -> Exploration {
+    let (kernel, limits, options) = (&plain_kernel(facts), facts.problem.limits, ExploreOptions::default());
+    let spread = Spread { kernel, direction: Direction::Forward, roots: &[start.to_vec()], options, limits };
+    dense::explore(&spread, &Ranking::new(facts, start).unwrap()).unwrap()
+}
+
 impl Spread<'_, '_> {
     fn run(&self, facts: &Facts) -> Result<Exploration, Halt> {
         let fits = |ranking: &Ranking| !self.options.all && ranking.size / 4 <= table_allowance(self.limits) as u64;

@@ -22,10 +22,8 @@ use patterns::Patterns;
 use search::{Outcome, Searcher};
 
 /// The first tables have at most this many entries.
-const FIRST_TABLES: u64 = 1 << 22;
-/// Larger tables are built once the search has taken one node for this many of their entries.
-const ENTRIES_FOR_A_NODE: u64 = 2;
-const BALANCED_NODES: u64 = 150_000_000;
+const FIRST_TABLES: u64 = 1 << 23;
+const BALANCED_NODES: u64 = 100_000_000;
 const QUICK_NODES: u64 = 1_000_000;
 const BEAM_WIDTH: usize = 1 << 14;
 
@@ -161,9 +159,9 @@ impl Sliding {
         }
     }
 
-    /// Builds the first tables, or larger ones if the search so far justifies them and they fit.
+    /// Builds the first tables, or larger ones that fit once the search has taken a node for each of their entries.
     fn grow_patterns(&mut self, budget: u64, limits: &Limits) -> Result<(), Stop> {
-        let earned = (self.nodes * ENTRIES_FOR_A_NODE).min(budget / 2).max(FIRST_TABLES);
+        let earned = self.nodes.min(budget / 2).max(FIRST_TABLES);
         let allowed = earned.min(table_allowance(limits) as u64 / 4 * 3).min(u32::MAX.into());
         let sizes =
             (3..self.board.cells() / 2 + 1).take_while(|&size| Patterns::entries_for(&self.board, size) <= allowed);

@@ -1,5 +1,6 @@
 //! Additive pattern tables. The tiles are split into groups, and a table gives the moves that one group's tiles need
 //! if nothing else is in their way. Each move slides one tile, so the groups' figures add up to a lower bound.
+//! The tiles are split in two ways, and the greater bound counts.
 
 use itertools::Itertools;
 
@@ -12,10 +13,14 @@ const UNSEEN: u8 = u8::MAX;
 pub struct Patterns {
     /// Tiles in the largest group.
     pub group_size: usize,
+    pub splits: [Split; 2],
+}
+
+pub struct Split {
     /// The tables, end to end. Each is indexed by its tiles' cells, as digits.
-    pub table: Vec<u8>,
+    table: Vec<u8>,
     /// For each tile, its group and the weight of its digit. The gap has weight 0.
-    pub digits: [(u8, u32); MOST_CELLS],
+    digits: [(u8, u32); MOST_CELLS],
     offsets: Vec<u32>,
 }
 
@@ -27,20 +32,30 @@ impl Patterns {
     pub fn entries_for(board: &Board, group_size: usize) -> u64 {
         let (cells, tiles) = (board.cells() as u64, board.cells() - 1);
         let entries = |size: usize| cells.saturating_pow(size as u32);
-        entries(group_size).saturating_mul((tiles / group_size) as u64).saturating_add(entries(tiles % group_size))
+        let full = entries(group_size).saturating_mul((tiles / group_size) as u64);
+        full.saturating_add(entries(tiles % group_size)).saturating_mul(2)
     }
 
     pub fn new(board: &Board, group_size: usize, limits: &Limits) -> Result<Self, Stop> {
-        let entries = Self::entries_for(board, group_size) as usize;
-        limits.room_for(entries)?;
+        limits.room_for(Self::entries_for(board, group_size) as usize)?;
         limits.report(Progress { doing: "building tables of distances", nodes: 0, fraction: None });
-        let mut patterns =
-            Self { group_size, table: vec![UNSEEN; entries], digits: [(0, 0); MOST_CELLS], offsets: Vec::new() };
-        let (mut rest, mut shares) = (&mut patterns.table[..], Vec::new());
-        for (number, group) in groups(board, group_size).into_iter().enumerate() {
-            patterns.offsets.push((entries - rest.len()) as u32);
+        // On a grid these break ties by rows and by columns.
+        let forwards = (0..board.cells()).filter(|&cell| cell != board.home as usize).collect_vec();
+        let backwards = forwards.iter().rev().copied().collect();
+        let split = |tiles| Split::new(board, groups(board, tiles, group_size), limits);
+        Ok(Self { group_size, splits: [split(forwards)?, split(backwards)?] })
+    }
+}
+
+impl Split {
+    fn new(board: &Board, groups: Vec<Vec<usize>>, limits: &Limits) -> Result<Self, Stop> {
+        let entries = groups.iter().map(|group| board.cells().pow(group.len() as u32)).sum();
+        let mut split = Self { table: vec![UNSEEN; entries], digits: [(0, 0); MOST_CELLS], offsets: Vec::new() };
+        let (mut rest, mut shares) = (&mut split.table[..], Vec::new());
+        for (number, group) in groups.into_iter().enumerate() {
+            split.offsets.push((entries - rest.len()) as u32);
             for (digit, &tile) in group.iter().enumerate() {
-                patterns.digits[tile] = (number as u8, board.cells().pow(digit as u32) as u32);
+                split.digits[tile] = (number as u8, board.cells().pow(digit as u32) as u32);
             }
             let share;
             (share, rest) = rest.split_at_mut(board.cells().pow(group.len() as u32));
@@ -49,7 +64,7 @@ impl Patterns {
         parallel::map(limits, shares, |(group, table)| fill(board, &group, table, limits))
             .into_iter()
             .collect::<Result<(), _>>()?;
-        Ok(patterns)
+        Ok(split)
     }
 
     /// A position's entries, and the lower bound that they give.
@@ -69,20 +84,16 @@ impl Patterns {
         let (group, weight) = self.digits[tile as usize % MOST_CELLS];
         let group = group as usize % entries.len();
         let entry = entries[group].wrapping_add(weight.wrapping_mul(u32::from(to).wrapping_sub(from.into())));
-        (
-            group,
-            entry,
-            estimate + u32::from(self.table[entry as usize]) - u32::from(self.table[entries[group] as usize]),
-        )
+        let [before, after] = [entries[group], entry].map(|entry| u32::from(self.table[entry as usize]));
+        (group, entry, estimate + after - before)
     }
 }
 
 /// Groups tiles that belong near each other, as those get in each other's way. It works towards the gap's home.
-fn groups(board: &Board, size: usize) -> Vec<Vec<usize>> {
+fn groups(board: &Board, mut left: Vec<usize>, size: usize) -> Vec<Vec<usize>> {
     let distances = (0..board.cells()).map(|cell| board.distances(cell, None)).collect_vec();
     let distance = |a: usize, b: usize| distances[a][b].map_or(0, i32::from);
     let home = board.home as usize;
-    let mut left = (0..board.cells()).filter(|&cell| cell != home).collect_vec();
     let mut groups = Vec::new();
     while !left.is_empty() {
         let mut group: Vec<usize> = Vec::new();

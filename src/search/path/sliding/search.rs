@@ -33,8 +33,8 @@ pub enum Outcome {
 #[derive(Clone)]
 struct Position {
     tiles: [u8; MOST_CELLS],
-    entries: Entries,
-    estimate: u32,
+    entries: [Entries; 2],
+    estimates: [u32; 2],
     gap: u8,
     came_from: u8,
 }
@@ -43,7 +43,7 @@ struct Position {
 struct Dive<'s> {
     searcher: &'s Searcher<'s>,
     tiles: [u8; MOST_CELLS],
-    entries: Entries,
+    entries: [Entries; 2],
     /// The end of the route, backwards.
     route: Vec<u8>,
     nodes: u64,
@@ -54,16 +54,17 @@ struct Dive<'s> {
 
 impl<'s> Searcher<'s> {
     pub fn new(board: &Board, patterns: &'s Patterns, start: &[u8], limits: &'s Limits) -> Self {
-        let (entries, estimate) = patterns.locate(start);
+        let [first, second] = patterns.splits.each_ref().map(|split| split.locate(start));
+        let (entries, estimates) = ([first.0, second.0], [first.1, second.1]);
         let tiles = std::array::from_fn(|cell| start.get(cell).copied().unwrap_or(0));
-        let root = Position { tiles, entries, estimate, gap: board.gap(start) as u8, came_from: NOWHERE };
+        let root = Position { tiles, entries, estimates, gap: board.gap(start) as u8, came_from: NOWHERE };
         let beside = board.slides.iter().map(|slides| slides.iter().map(|slide| slide.0).collect()).collect();
         Self { patterns, beside, root, limits }
     }
 
     /// No solution has fewer moves.
     pub fn estimate(&self) -> u32 {
-        self.root.estimate
+        self.root.estimates[0].max(self.root.estimates[1])
     }
 
     /// Finds the first route of `bound` moves. There must be no shorter one.
@@ -73,48 +74,43 @@ impl<'s> Searcher<'s> {
         while prefixes.len() < TASKS && left > 0 {
             left -= 1;
             let extend = |(route, position): &(Vec<u8>, Position)| {
-                let steps = self.steps(position).filter(|&(_, estimate)| estimate <= left);
+                let steps = self.steps(position).filter(|(_, estimates)| estimates.iter().all(|&moves| moves <= left));
                 steps.map(|(cell, _)| ([route, &[cell][..]].concat(), self.after(position, cell))).collect_vec()
             };
             prefixes = prefixes.iter().flat_map(extend).collect();
         }
         let allowed = budget.saturating_sub(*nodes);
         let task = |_: &mut (), number: usize, outbox: &mut parallel::Outbox<'_, _>| {
-            let (prefix, Position { tiles, entries, estimate, gap, came_from }) = prefixes[number].clone();
+            let (prefix, Position { tiles, entries, estimates, gap, came_from }) = prefixes[number].clone();
             let is_unwanted = &|| outbox.is_closed();
             let route = Vec::new();
             let mut dive =
                 Dive { searcher: self, tiles, entries, route, nodes: 0, budget: allowed, is_unwanted, stopped: None };
-            let is_solved =
-                estimate == 0 || (dive.descend(gap, came_from, estimate, left) && dive.route.first() != Some(&NOWHERE));
+            let is_solved = estimates[0] == 0
+                || (dive.descend(gap, came_from, estimates, left) && dive.route.first() != Some(&NOWHERE));
             let route = is_solved.then(|| prefix.into_iter().chain(dive.route.iter().rev().copied()).collect());
             let result = dive.stopped.map_or(Ok((dive.nodes, route)), Err);
             outbox.send(result);
         };
-        let ending = parallel::in_order(
-            self.limits,
-            prefixes.len(),
-            || (),
-            task,
-            |result| {
-                let (spent, route) = match result {
-                    Ok(result) => result,
-                    Err(stop) => return ControlFlow::Break(Err(stop)),
-                };
-                *nodes += spent;
-                match route {
-                    Some(route) => ControlFlow::Break(Ok(Outcome::Route(route))),
-                    None if *nodes >= budget => ControlFlow::Break(Ok(Outcome::OutOfBudget)),
-                    None => ControlFlow::Continue(()),
-                }
-            },
-        );
+        let receive = |result| {
+            let (spent, route) = match result {
+                Ok(result) => result,
+                Err(stop) => return ControlFlow::Break(Err(stop)),
+            };
+            *nodes += spent;
+            match route {
+                Some(route) => ControlFlow::Break(Ok(Outcome::Route(route))),
+                None if *nodes >= budget => ControlFlow::Break(Ok(Outcome::OutOfBudget)),
+                None => ControlFlow::Continue(()),
+            }
+        };
+        let ending = parallel::in_order(self.limits, prefixes.len(), || (), task, receive);
         ending.break_value().unwrap_or(Ok(Outcome::Nothing))
     }
 
     /// Keeps, move after move, the `width` positions that look nearest the goal.
     pub fn beam(&self, width: usize, nodes: &mut u64) -> Result<Outcome, Stop> {
-        let deepest = 6 * self.root.estimate as usize + 100;
+        let deepest = 6 * self.estimate() as usize + 100;
         self.limits.room_for(width * (3 * size_of::<Position>() + 16 * deepest))?;
         let mut rng = fastrand::Rng::with_seed(0);
         let codes: Vec<[u64; MOST_CELLS]> = (0..MOST_CELLS).map(|_| std::array::from_fn(|_| rng.u64(..))).collect();
@@ -124,7 +120,7 @@ impl<'s> Searcher<'s> {
         let mut history: Vec<Vec<(u32, u8)>> = Vec::new();
         while history.len() < deepest && !layer.is_empty() {
             self.limits.check()?;
-            if layer[0].0.estimate == 0 {
+            if layer[0].0.estimates[0] == 0 {
                 let mut number = 0;
                 let back = history.iter().rev().map(|steps| {
                     let (parent, cell) = steps[number];
@@ -135,14 +131,10 @@ impl<'s> Searcher<'s> {
             }
             let mut candidates = Vec::new();
             for (parent, (position, code)) in layer.iter().enumerate() {
-                for (cell, estimate) in self.steps(position) {
+                for (cell, [first, second]) in self.steps(position) {
                     let tile = &codes[position.tiles[cell as usize] as usize];
-                    candidates.push((
-                        estimate,
-                        code ^ tile[cell as usize] ^ tile[position.gap as usize],
-                        parent as u32,
-                        cell,
-                    ));
+                    let code = code ^ tile[cell as usize] ^ tile[position.gap as usize];
+                    candidates.push((first + second, code, parent as u32, cell));
                 }
             }
             *nodes += candidates.len() as u64;
@@ -157,26 +149,31 @@ impl<'s> Searcher<'s> {
         Ok(Outcome::Nothing)
     }
 
-    /// The cells that the gap may go on to, each with the estimate there.
-    fn steps(&self, position: &Position) -> impl Iterator<Item = (u8, u32)> {
-        let Position { tiles, entries, estimate, gap, came_from } = position;
-        let cells = self.beside[*gap as usize].iter().filter(move |&cell| cell != came_from);
-        cells.map(move |&cell| (cell, self.patterns.slide(entries, *estimate, tiles[cell as usize], cell, *gap).2))
+    /// The cells that the gap may go on to, each with the estimates there.
+    fn steps(&self, position: &Position) -> impl Iterator<Item = (u8, [u32; 2])> {
+        let cells = self.beside[position.gap as usize].iter().filter(|&&cell| cell != position.came_from);
+        cells.map(|&cell| (cell, [0, 1].map(|split| self.slide(position, split, cell).2)))
     }
 
     fn after(&self, position: &Position, cell: u8) -> Position {
-        let tile = position.tiles[cell as usize];
-        let (group, entry, estimate) =
-            self.patterns.slide(&position.entries, position.estimate, tile, cell, position.gap);
-        let mut next = Position { estimate, gap: cell, came_from: position.gap, ..position.clone() };
-        (next.entries[group], next.tiles[position.gap as usize]) = (entry, tile);
+        let mut next = Position { gap: cell, came_from: position.gap, ..position.clone() };
+        next.tiles[position.gap as usize] = position.tiles[cell as usize];
+        for split in 0..2 {
+            let (group, entry, estimate) = self.slide(position, split, cell);
+            (next.entries[split][group], next.estimates[split]) = (entry, estimate);
+        }
         next
+    }
+
+    fn slide(&self, position: &Position, split: usize, cell: u8) -> (usize, u32, u32) {
+        let Position { tiles, entries, estimates, gap, .. } = position;
+        self.patterns.splits[split].slide(&entries[split], estimates[split], tiles[cell as usize], cell, *gap)
     }
 }
 
 impl Dive<'_> {
     /// Whether the task is over: with a route, or with one that starts `NOWHERE` if it gave up.
-    fn descend(&mut self, gap: u8, came_from: u8, estimate: u32, left: u32) -> bool {
+    fn descend(&mut self, gap: u8, came_from: u8, estimates: [u32; 2], left: u32) -> bool {
         self.nodes += 1;
         if self.nodes % NODES_BETWEEN_CHECKS == 1 && self.must_give_up() {
             self.route.push(NOWHERE);
@@ -185,17 +182,21 @@ impl Dive<'_> {
         let searcher = self.searcher;
         for &cell in searcher.beside[gap as usize].iter().filter(|&&cell| cell != came_from) {
             let tile = self.tiles[cell as usize % MOST_CELLS];
-            let (group, entry, estimate) = searcher.patterns.slide(&self.entries, estimate, tile, cell, gap);
-            if estimate >= left {
+            let [first, second] = &searcher.patterns.splits;
+            let (group, entry, estimate) = first.slide(&self.entries[0], estimates[0], tile, cell, gap);
+            let (other_group, other_entry, other) = second.slide(&self.entries[1], estimates[1], tile, cell, gap);
+            if estimate.max(other) >= left {
                 continue;
             }
-            let before = std::mem::replace(&mut self.entries[group], entry);
+            let before = std::mem::replace(&mut self.entries[0][group], entry);
+            let other_before = std::mem::replace(&mut self.entries[1][other_group], other_entry);
             self.tiles[gap as usize % MOST_CELLS] = tile;
-            if estimate == 0 || self.descend(cell, gap, estimate, left - 1) {
+            if estimate == 0 || self.descend(cell, gap, [estimate, other], left - 1) {
                 self.route.push(cell);
                 return true;
             }
-            (self.entries[group], self.tiles[cell as usize % MOST_CELLS]) = (before, tile);
+            (self.entries[0][group], self.entries[1][other_group]) = (before, other_before);
+            self.tiles[cell as usize % MOST_CELLS] = tile;
         }
         false
     }

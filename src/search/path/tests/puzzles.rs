@@ -1,0 +1,116 @@
+//! Random small puzzles, as source text.
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+/// Bodies of moves. `P`, `Q` and `R` are different places, and `U` and `V` different values.
+const BLIND_MOVES: &[&str] = &[
+    "swap(P, Q)",
+    "rotate([P, Q, R])",
+    "rotate([P, Q, R]); flip(side)",
+    "if side { swap(P, Q) } else { rotate([P, R, Q]) }; flip(side)",
+    "require P != Q; swap(P, R)",
+    "require P == U; swap(P, Q)",
+    "require P == U and Q == V; P = V; R = U",
+    "require P != U and Q != P and Q != U; P = U",
+    "require P == Q; R = V",
+    "require P != V; Q = P",
+    "relabel([P, Q], [U, V])",
+    "relabel([P], [U, V]); swap(P, Q)",
+    "if P == U { swap(Q, R) } else { Q = V }",
+    "require count(y == U for y in x) == 2; P = V",
+    "choose y in [U, V] where y != Q; P = y",
+    "require P == U and Q == U and R == V and side; win",
+];
+/// These see the order of the places or of the values.
+const SIGHTED_MOVES: &[&str] = &[
+    "P = (P + 1) % d; Q = (Q + d - 1) % d; rotate([P, Q, R])",
+    "require P < Q; swap(P, Q)",
+    "require U in x; let at = find(x, U); swap(x[at], x[(at + 1) % n])",
+    "swap(x[P % n], x[(P + 1) % n])",
+    "let poured = min(P, d - 1 - Q); P -= poured; Q += poured",
+    "P = (P + Q + R) % d",
+    "require P != 0; P = P / 2; flip(side)",
+];
+const CONDITIONS: &[&str] = &[
+    "P == U and Q == V and R == V",
+    "P == U and Q == U and R == V and not side",
+    "P == Q and Q == R and side",
+    "all(y == U for y in x)",
+    "P == V and count(y == U for y in x) == n - 1",
+    "P == U and Q == V and P != R and side",
+];
+
+/// A puzzle with guards, costs, choices and one-way moves. Its moves and goal are closed under the symmetries it has.
+pub fn general(rng: &mut Rng) -> String {
+    let (places, values) = rng.choice([(3, 3), (4, 2), (4, 3), (4, 3), (5, 2), (6, 2)]).unwrap();
+    let (rotates, mirrors) = (rng.bool(), rng.u8(..3) == 0);
+    let (renamings, renaming_claim) = match rng.u8(..5) {
+        0 => ("permutations(0..<d)", "symmetry rename(v in 0..<d - 1) { relabel(x, [v, v + 1]) }"),
+        1 => ("[rotated(0..<d, k) for k in 0..<d]", "symmetry rename { relabel(x, 0..<d) }"),
+        2 => ("[[0, 1] ++ (2..<d), [1, 0] ++ (2..<d)]", "symmetry rename { relabel(x, [0, 1]) }"),
+        _ => ("[0..<d]", ""),
+    };
+    let ranges = [
+        format!("i in {}", if rotates { "0..<n" } else { "[0]" }),
+        format!("s in {}", if mirrors { "[1, -1]" } else { "[1]" }),
+        format!("c in {renamings}"),
+    ];
+    let is_symmetric = rotates || mirrors || !renaming_claim.is_empty();
+    let fill = |rng: &mut Rng, templates: &[&str]| {
+        let [offsets, names] = [places, values].map(|count| shuffled(rng, count));
+        let text = rng.choice(templates).expect("there are templates").to_string();
+        let text = ["P", "Q", "R"]
+            .iter()
+            .zip(offsets)
+            .fold(text, |text, (name, offset)| text.replace(name, &format!("x[(i + s * {offset}) % n]")));
+        text.replace('U', &format!("c[{}]", names[0])).replace('V', &format!("c[{}]", names[1]))
+    };
+    let start = (0..places).map(|_| rng.usize(..values)).collect_vec();
+    let mut lines = vec![
+        format!("const n = {places}\nconst d = {values}"),
+        format!("state x[0..<n]: 0..<d = {start:?}\nstate side: bool = false\n{renaming_claim}"),
+    ];
+    lines.extend(rotates.then(|| "symmetry turn { rotate(x) }".to_owned()));
+    lines.extend(mirrors.then(|| "symmetry mirror { reverse(x[1..<n]) }".to_owned()));
+    let costs: &[u8] = rng.choice([&[1][..], &[1], &[1, 2, 5], &[0, 1, 3]]).expect("there are costs");
+    for number in 0..if is_symmetric { rng.usize(1..=3) } else { rng.usize(3..=7) } {
+        let templates = if !is_symmetric && rng.bool() { SIGHTED_MOVES } else { BLIND_MOVES };
+        let (body, cost) = (fill(rng, templates), costs[rng.usize(..costs.len())]);
+        lines.push(format!("move m{number}({}) with cost = {cost} {{ {body} }}", ranges.join(", ")));
+    }
+    let anywhere = |rng: &mut Rng| format!("any({} for {})", fill(rng, CONDITIONS), ranges.join(" for "));
+    if rng.u8(..4) == 0 {
+        lines.push(format!("never side and {}", anywhere(rng)));
+    }
+    lines.push(match is_symmetric || rng.bool() {
+        true => format!("goal {}", anywhere(rng)),
+        false => format!("goal x == {:?}", shuffled(rng, places).iter().map(|&place| start[place]).collect_vec()),
+    });
+    lines.join("\n")
+}
+
+/// Eight cells on a ring with some chords, written with or without a place that says where the gap is.
+pub fn sliding(rng: &mut Rng) -> String {
+    let chords = (0..rng.usize(1..=2)).map(|_| rng.usize(..8)).collect_vec();
+    let chords = chords.into_iter().map(|from| (from, (from + rng.choice([2, 3, 3, 4]).unwrap_or(3)) % 8));
+    let edges = (0..8).map(|cell| (cell, (cell + 1) % 8)).chain(chords).flat_map(|(a, b)| [(a, b), (b, a)]);
+    let (edges, start) = (edges.unique().collect_vec(), shuffled(rng, 8));
+    let gap = start.iter().position(|&tile| tile == 3).unwrap_or(0);
+    let moves = match rng.u8(..3) {
+        0 => "move slide((a, b) in edges) { require tile[a] == 3; swap(tile[a], tile[b]) }".to_owned(),
+        1 => "move slide(b in 0..<8) { let a = find(tile, 3); require (a, b) in edges; swap(tile[a], tile[b]) }"
+            .to_owned(),
+        _ => format!(
+            "state gap: 0..<8 = {gap}\n\
+             move slide(b in 0..<8) with cost = 2 {{ require (gap, b) in edges; swap(tile[gap], tile[b]); gap = b }}"
+        ),
+    };
+    format!("const edges = {edges:?}\nstate tile[0..<8]: 0..<8 = {start:?}\n{moves}\ngoal tile == 0..<8")
+}
+
+fn shuffled(rng: &mut Rng, count: usize) -> Vec<usize> {
+    let mut items = (0..count).collect_vec();
+    rng.shuffle(&mut items);
+    items
+}
