@@ -77,9 +77,9 @@ fn a_goal_may_fix_only_some_places() {
         use "std/cube"
         goal all(sticker[p] == home[p] for p in layer(D) if p.0 * p.2 == 0)
     "#;
-    let answer = puzc_on("solve", source).args(["--optimal", "--scramble", "D2 U"]).json();
+    let answer = puzc_on("solve", source).args(["--no-symmetry", "--optimal", "--scramble", "D2 U"]).json();
     assert_eq!(answer["moves"], serde_json::json!(["D2"]));
-    // No cross is known to need more than eight moves, and all have been tried.
-    let answer = puzc_on("solve", source).args(["--optimal", "--random", "1"]).json();
+    // It is well known that no cross needs more than eight moves.
+    let answer = puzc_on("solve", source).args(["--no-symmetry", "--optimal", "--random", "1"]).json();
     assert!((1..=8).contains(&number(&answer, "cost")) && answer["optimal"] == true, "{answer}");
 }

@@ -47,6 +47,12 @@ impl<'a> Planner<'a> {
     /// Improves `answer` as it goes, so that a stop leaves the best that is known.
     pub fn solve(&mut self, start: &[u16], effort: Effort, answer: &mut Answer<Vec<Turn>>) -> Result<(), Halt> {
         let limits = self.facts.problem.limits;
+        if self.permutation.as_ref().is_some_and(Puzzle::is_large) {
+            if self.breadth_first(start, QUICK_NODES, answer)? == Ending::Settled {
+                return Ok(());
+            }
+            self.breadth = None;
+        }
         if let Some(reason) = self.impossibility(start)? {
             answer.verdict = Verdict::Unsolvable { reason };
             return Ok(());
@@ -94,7 +100,8 @@ impl<'a> Planner<'a> {
 
     pub fn explore(&mut self, start: &[u16], options: ExploreOptions) -> Result<Exploration, Halt> {
         self.breadth = None;
-        if let Some(puzzle) = &mut self.permutation
+        let mut dials = self.linear.as_ref().and_then(|_| Puzzle::recognise(self.facts.problem));
+        if let Some(puzzle) = self.permutation.as_mut().or(dials.as_mut())
             && let Some(exploration) = puzzle.explore(start, options)?
         {
             return Ok(exploration);

@@ -49,6 +49,7 @@ use crate::search::{Answer, Explanation, Problem, Verdict};
 
 /// Smaller spaces are left to breadth-first search, which needs no tables.
 const SMALL_SPACE: f64 = 1e9;
+const MANY_POINTS: usize = 128;
 const LEAST_CENSUS: f64 = 4096.0;
 
 /// Keep one across the starts of a batch, so that they share its tables.
@@ -69,6 +70,11 @@ impl<'a> Puzzle<'a> {
         let pieces = Pieces::of(Cells::of(rules)?, problem.limits)?;
         let fits = membership::group_bytes(&pieces) <= problem.limits.memory / 8;
         fits.then(|| Self { mechanism: Mechanism::new(problem, pieces), setting: None, phrasebook: None })
+    }
+
+    /// Whether working out the group takes long enough that an easy position should not wait for it.
+    pub fn is_large(&self) -> bool {
+        self.mechanism.pieces.points > MANY_POINTS
     }
 
     /// Why no goal can be reached, if the group shows that.
@@ -148,6 +154,9 @@ impl<'a> Puzzle<'a> {
 
     /// `None` if plain breadth-first search should do it.
     pub fn explore(&mut self, start: &[u16], options: ExploreOptions) -> Result<Option<Exploration>, Stop> {
+        if self.is_large() {
+            return Ok(None);
+        }
         let Some(total) = self.states(start)?.as_ref().map(approximately) else { return Ok(None) };
         let (mechanism, setting, colouring) = self.enter(start)?;
         let (pieces, limits) = (&mechanism.pieces, mechanism.problem.limits);

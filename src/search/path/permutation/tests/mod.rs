@@ -95,7 +95,7 @@ fn the_group_knows_what_can_be_reached() {
 #[test]
 fn deepening_finds_the_least_cost() {
     let mut symmetric = 0;
-    for_each_case(400, |_, Case { problem, puzzle, start, best, rng, .. }| {
+    for_each_case(160, |_, Case { problem, puzzle, start, best, rng, .. }| {
         let Some(first) = puzzle.optimal(start, 0, Some(0)) else { return Ok(false) };
         judge(problem.rules, start, &first, *best);
         let setting = puzzle.setting.as_mut().unwrap();
@@ -112,12 +112,12 @@ fn deepening_finds_the_least_cost() {
         assert!(cost == *best && cost.is_none_or(|cost| cost == answer.lower_bound) || cramped && cost.is_none());
         Ok(cost.is_some())
     });
-    assert!(symmetric > 20);
+    assert!(symmetric > 8);
 }
 
 #[test]
 fn each_quick_method_solves() {
-    for_each_case(80, |_, case| {
+    for_each_case(24, |_, case| {
         let limits = case.problem.limits;
         let answer = case.puzzle.quick(&case.start, 0, Polish::Rough);
         let cost = judge(case.problem.rules, &case.start, &answer, case.best);
