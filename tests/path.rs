@@ -1,0 +1,90 @@
+//! The general methods of the `path` backend and those for sliding puzzles, through the program.
+
+mod common;
+
+use common::{puzc, puzc_on};
+use serde_json::{Value, json};
+
+const BARREL: &str = "puzzles/classics/barrel.puz";
+const HANOI: &str = "puzzles/gallery/hanoi.puz";
+const TILES: &str = "puzzles/gallery/sliding-tiles.puz";
+const TOP_SPIN: &str = "puzzles/classics/top-spin.puz";
+
+fn without_stats(mut result: Value) -> Value {
+    result.as_object_mut().unwrap().remove("stats");
+    result
+}
+
+#[test]
+fn threads_and_kernels_give_the_same_moves() {
+    for arguments in [
+        &[BARREL, "--start", "two_swapped"][..],
+        &[TOP_SPIN, "--set", "endgame=9"],
+        &[HANOI, "--set", "pegs=4", "--set", "discs=10"],
+        &[TILES, "--start", "korf42"],
+    ] {
+        let solve = |threads| puzc(["solve", "--optimal", "--threads", threads]).args(arguments);
+        let mut portable = solve("3");
+        portable.command.env("PUZC_KERNEL", "portable");
+        let expected = without_stats(solve("1").json());
+        assert_eq!(expected["optimal"], true);
+        assert_eq!(without_stats(portable.json()), expected);
+    }
+}
+
+#[test]
+fn a_search_that_runs_out_of_room_changes_method() {
+    // The guard keeps the moves from forming a group. It takes `begin` and one move for each of ten lamps.
+    let source = "state lamp[0..<40]: bool = false
+        state started: bool = false
+        move begin { started = true }
+        move light(i in 0..<40) { require started; flip(lamp[i]) }
+        goal started and all(lamp[0..<10]) and not any(lamp[10..<40])";
+    let result = puzc_on("solve", source).args(["--optimal", "--memory-limit", "30M", "--threads", "1"]).json();
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(11), &json!(true)));
+}
+
+#[test]
+fn a_quick_solution_of_a_huge_guarded_puzzle_is_labelled() {
+    let source = "state lamp[0..<60]: bool = false
+        move light(i in 0..<60) { require not lamp[i]; lamp[i] = true }
+        goal all(lamp)";
+    let result = puzc_on("solve", source).args(["--quick"]).json();
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(60), &json!(false)));
+    assert!((1..60).contains(&result["lower_bound"].as_u64().unwrap()));
+}
+
+#[test]
+fn a_fault_is_reported_though_the_goal_is_out_of_reach() {
+    let source = "state x: 0..=9 = 0\nmove up { x += 2 }\ngoal x == 1";
+    let run = puzc_on("solve", source).run().exits(2);
+    assert!(run.stderr.contains("up up up up up"), "{}", run.stderr);
+}
+
+#[test]
+fn two_swapped_tiles_are_refused_by_parity() {
+    let run = puzc(["solve", TILES, "--set", "rows=4", "--set", "cols=4", "--start", "swapped"]).run().exits(1);
+    assert!(run.stdout.contains("parity"), "{}", run.stdout);
+}
+
+#[test]
+fn a_random_24_puzzle_is_solved_quickly() {
+    let result = puzc(["solve", TILES, "--set", "rows=5", "--set", "cols=5", "--random", "1", "--quick"]).json();
+    let [cost, bound] = ["cost", "lower_bound"].map(|field| result[field].as_u64().unwrap());
+    assert!(bound <= cost && cost <= 200, "{result}");
+}
+
+#[test]
+fn distances_to_the_goal_cover_only_the_reachable_states() {
+    // Play reaches 0, 2, 4 and 6. The odd numbers from 5 are goals too, but do not count.
+    let source = "state x: 0..=9 = 0\nmove up { require x < 6; x += 2 }\ngoal x >= 4";
+    assert_eq!(puzc_on("explore", source).args(["--to-goal"]).json()["layers"], json!([2, 1, 1]));
+}
+
+#[test]
+fn a_space_too_large_for_the_table_is_explored_by_rank() {
+    let arguments = ["explore", HANOI, "--set", "pegs=4", "--set", "discs=10", "--threads", "1"];
+    let (roomy, tight) = (puzc(arguments).json(), puzc(arguments).args(["--memory-limit", "32M"]).json());
+    assert_eq!(tight["states"], 4u64.pow(10).to_string());
+    assert_eq!(tight["layers"], roomy["layers"]);
+}
