@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
 
 use super::plan::{Rule, with_exits};
 use super::sets::{Arrow, Image, Set};
@@ -54,8 +55,8 @@ struct Space<'a, 'p> {
     states: IndexSet<State, FxBuildHasher>,
     standings: Vec<Option<Standing>>,
     nodes: Vec<Option<u32>>,
-    /// The states of each node, if there is a `secret`.
-    orbits: FxHashMap<u32, Vec<u32>>,
+    /// The states of each node. Nodes are numbered apart from states, to keep the sets dense.
+    orbits: Vec<SmallVec<[u32; 2]>>,
 }
 
 enum Trouble {
@@ -126,7 +127,7 @@ impl<'a, 'p> Walk<'a, 'p> {
                 .reached
                 .iter()
                 .take(MOST_EXAMPLES)
-                .map(|node| self.space.states[node as usize].clone())
+                .map(|node| self.space.states[self.space.orbits[node as usize][0] as usize].clone())
                 .collect(),
             up_to: self.space.secret.map(|symmetry| globals[symmetry].name.text.clone()),
         };
@@ -208,7 +209,7 @@ impl Space<'_, '_> {
     fn arrows(&mut self, node: u32, call: &Call, rule: &Rule) -> Result<Vec<Arrow>, Trouble> {
         let mut chooser = |events: &[Event], site| rule.choice(events, site);
         let mut arrows = Vec::new();
-        for member in self.orbits.get(&node).cloned().unwrap_or_else(|| vec![node]) {
+        for member in self.orbits[node as usize].clone() {
             let (interpreter, state) = (&mut self.verifier.interpreter, &self.states[member as usize]);
             let plays = match self.secret {
                 Some(_) => interpreter.plays_after_secret(state, call, &mut chooser),
@@ -245,13 +246,19 @@ impl Space<'_, '_> {
     }
 
     fn node(&mut self, state: usize) -> Result<u32, Failure> {
-        let (None, Some(symmetry)) = (self.nodes[state], self.secret) else {
-            return Ok(self.nodes[state].unwrap_or(state as u32));
+        if let Some(node) = self.nodes[state] {
+            return Ok(node);
+        }
+        let members: SmallVec<[u32; 2]> = match self.secret {
+            Some(symmetry) => {
+                let orbit = self.verifier.interpreter.orbit(&self.states[state], symmetry)?;
+                orbit.iter().map(|member| self.number(member) as u32).collect()
+            }
+            None => smallvec![state as u32],
         };
-        let orbit = self.verifier.interpreter.orbit(&self.states[state], symmetry)?;
-        let members: Vec<u32> = orbit.iter().map(|member| self.number(member) as u32).collect();
-        members.iter().for_each(|&member| self.nodes[member as usize] = Some(state as u32));
-        self.orbits.insert(state as u32, members);
-        Ok(state as u32)
+        let node = self.orbits.len() as u32;
+        members.iter().for_each(|&member| self.nodes[member as usize] = Some(node));
+        self.orbits.push(members);
+        Ok(node)
     }
 }
