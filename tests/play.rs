@@ -45,7 +45,12 @@ fn moves_are_judged_undone_and_hinted() {
 
 #[test]
 fn a_scramble_is_repeatable_and_solved_from_where_it_stands() {
-    let play = |seed| played("puzzles/gallery/sliding-tiles.puz --set rows=2", &format!("scramble {seed}\n1\nsolve\n"));
+    let play = |seed| {
+        played(
+            "puzzles/gallery/sliding-tiles.puz --set rows=2 --start initial",
+            &format!("scramble {seed}\n1\nsolve\n"),
+        )
+    };
     assert_in_order(&play(7), &["Scrambled.", "1 move so far", "Won in"]);
     assert_eq!(play(7), play(7));
     assert_ne!(play(7).replace("scramble 7", ""), play(8).replace("scramble 8", ""));
@@ -122,6 +127,13 @@ fn the_coach_names_the_answer_that_is_contradicted() {
     std::fs::write(&file, source).unwrap();
     let text = puzc(["play", "--coach"]).args([file.path()]).stdin("0\n1\n3\n9\n1").run().exits(0).stdout;
     let parts = ["`3` contradicts move 1 (ask: saw 0): no secret", "`9` cannot happen", "The answer is (1, true)."];
+    assert_in_order(&text, &parts);
+}
+
+#[test]
+fn the_coach_says_each_move_and_choice_and_waits_to_hear_of_the_win() {
+    let text = played("puzzles/classics/glasses.puz --coach --set wells=3", "nothing\nup up\nnothing\nwon");
+    let parts = ["at the start?", "Play reach(", "Choose [", "Answers:   won\n", "cannot happen", "Won in 1 move!"];
     assert_in_order(&text, &parts);
 }
 

@@ -71,9 +71,9 @@ impl<'a> Searcher<'a> {
         Self { problem, path: path::Solver::new(problem), keeps_steps: false }
     }
 
-    /// Draws what was found, even if a limit has struck since.
+    /// Draws what was found, even if a limit has struck since. A slow `show` is given up in time to print the answer.
     pub fn artist<'p>(&self, puzzle: &'p Puzzle) -> Artist<'p> {
-        Artist::new(&puzzle.program, &self.problem.limits.with_grace(super::GRACE))
+        Artist::new(&puzzle.program, &self.problem.limits.with_grace(super::GRACE / 2))
     }
 
     pub fn solve(&mut self, puzzle: &Puzzle, effort: Effort) -> Result<Outcome, Failure> {

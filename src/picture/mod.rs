@@ -10,7 +10,7 @@ mod terminal;
 
 pub use artist::Artist;
 pub use colour::Colour;
-pub use packing::loose_piece;
+pub use packing::{LONGEST_NAME, loose_piece};
 pub use show::printable;
 pub use styled::Styled;
 pub use svg::{Figure, GAP};

@@ -8,6 +8,8 @@ use crate::meaning::board::{Board, Grid, OPTIONAL, PLAIN};
 use crate::meaning::values::picture::{Cell, cell_value};
 
 const LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+/// A longer name has a shape among its arguments, and says no more than the picture does.
+pub const LONGEST_NAME: usize = 24;
 const BARE: Colour = Colour([0xe6, 0xe0, 0xd4]);
 
 /// `laid` indexes the board's placements. A cell that is filled but under none of them was so from the start.
@@ -29,8 +31,9 @@ pub(super) fn panel(board: &Board, state: &[u16], laid: &[usize]) -> Panel {
             true => printable(&board.pieces[placement.piece].name),
             false => free_letter(board, &panel, &placement.cells, number).into(),
         };
-        if !has_names && board.pieces.len() > 1 && laid.len() <= LETTERS.len() {
-            key.push(format!("{label} = {}", printable(&board.pieces[placement.piece].name)));
+        let name = &board.pieces[placement.piece].name;
+        if !has_names && board.pieces.len() > 1 && laid.len() <= LETTERS.len() && name.len() <= LONGEST_NAME {
+            key.push(format!("{label} = {}", printable(name)));
         }
         for &(cell, mark) in &placement.cells {
             let item = &mut panel.items[cell as usize];

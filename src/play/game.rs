@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::referee::{Ending, Record, Referee};
+use super::referee::{Ending, Record, Referee, chosen, sight};
 use super::refusal;
 use super::turns::{Position, Turns, Wanted};
 use crate::diagnostic::Failure;
@@ -147,6 +147,7 @@ impl Game {
             cost if cost == costs.len() as u64 => counted(cost, "move"),
             cost => format!("{} at a cost of {}", counted(costs.len(), "move"), grouped(cost)),
         };
+        let seen = record.events.last().and_then(sight).map(|seen| format!("You see {seen}. ")).unwrap_or_default();
         match &self.now.wanted {
             _ if self.is_won() && costs.is_empty() => "Solved already.".into(),
             _ if self.is_won() => {
@@ -155,15 +156,20 @@ impl Game {
                 format!("Won in {spent}!{}", answer.map(|it| format!(" The answer is {it}.")).unwrap_or_default())
             }
             Wanted::Report(_) if record.call.is_none() => "What do you see at the start?".into(),
-            Wanted::Report(_) => match record.choices().last() {
-                Some(choice) => format!("Choose {choice}. What happens?"),
-                None => format!("Play {}. What do you see?", record.text),
-            },
-            Wanted::Choice(_) => match record.events.last().and_then(super::referee::sight) {
-                Some(seen) => format!("You see {seen}. Now choose."),
-                None => "Now choose.".into(),
-            },
-            _ if is_hidden => format!("{spent} so far, and {} possible.", counted(self.possible().len(), "state")),
+            Wanted::Report(_) => {
+                let mut orders = vec![format!("Play {}.", record.text)];
+                for event in &record.events {
+                    match chosen(event) {
+                        Some(choice) => orders.push(format!("Choose {choice}.")),
+                        None => orders.clear(),
+                    }
+                }
+                orders.into_iter().chain(["What do you see?".into()]).join(" ")
+            }
+            Wanted::Choice(_) => format!("{seen}Now choose."),
+            _ if is_hidden => {
+                format!("{seen}{spent} so far, and {} possible.", counted(self.possible().len(), "state"))
+            }
             _ => format!("{spent} so far."),
         }
     }

@@ -165,7 +165,10 @@ impl<'p> Turns<'p> {
     }
 
     fn settle(&mut self, record: Record, guide: Option<Guide>, outcomes: Vec<Outcome>) -> Result<Position, Failure> {
-        if !self.is_coaching || outcomes.len() == 1 {
+        // Even a foregone move waits for its report: the person must make it, and may find an earlier answer wrong.
+        let is_silent =
+            |it: &Outcome| record.call.is_none() || it.seen.is_empty() && matches!(it.ending, Ending::Asks(_));
+        if !self.is_coaching || matches!(&outcomes[..], [only] if is_silent(only)) {
             let outcome = advice::worst(self.puzzle, &record, outcomes, self.referee.limits)?;
             return self.arrive(&record, guide, outcome);
         }

@@ -7,7 +7,7 @@ use super::table::Table;
 use crate::meaning::board::Board;
 use crate::meaning::tree::GlobalKind;
 use crate::meaning::{Origin, Program, Value};
-use crate::picture::{Artist, Item, Picture, loose_piece};
+use crate::picture::{Artist, Item, LONGEST_NAME, Picture, loose_piece};
 use crate::play::offers::Offer;
 
 const MOST_OFFERS: usize = 20_000;
@@ -27,7 +27,9 @@ pub(super) fn game(table: &Table, artist: &Artist, picture: &Picture) -> Json {
         for (at, piece) in board.pieces.iter().enumerate().take(MOST_PIECES) {
             let drawn = loose_piece(board, at, hand.form(at).unwrap_or(&piece.shape.cells)).figure().scaled(0.4);
             let left = left(board, at, &game.possible()[0]);
-            pieces.push(json!({"name": piece.name, "picture": drawn.element(), "left": left, "held": at == hand.held}));
+            let declared = &program.project.pieces[piece.declaration].name.text;
+            let name = if piece.name.len() <= LONGEST_NAME { &piece.name } else { declared };
+            pieces.push(json!({"name": name, "picture": drawn.element(), "left": left, "held": at == hand.held}));
         }
     }
     let previews = (offers.len() <= MOST_PREVIEWED).then_some(artist);
