@@ -23,7 +23,7 @@ pub fn describe(rules: &Rules, prepared: &Prepared<'_>, group: &Group, limits: &
     };
     let needed = model.items.iter().filter(|item| item.low > 0).count();
     let mut reasons = vec![format!(
-        "The moves only take and agree, so their order cannot matter: {} to choose from, {} to cover and {} to respect.",
+        "There are {} to choose from, {} that must be taken and {} more that may be.",
         counted(model.options.len(), "move"),
         counted(needed, "place"),
         model.items.len() - needed
