@@ -215,12 +215,9 @@ impl Census {
 }
 
 /// All that the moves make of some bytes, and for each of those and each move, the number of what it becomes.
-fn orbit(
-    first: Bytes,
-    moves: &[Permutation],
-    most: usize,
-    limits: &Limits,
-) -> Result<Option<(Numbered<Bytes>, Vec<u32>)>, Stop> {
+type Orbit = (Numbered<Bytes>, Vec<u32>);
+
+fn orbit(first: Bytes, moves: &[Permutation], most: usize, limits: &Limits) -> Result<Option<Orbit>, Stop> {
     let (mut found, mut arrivals) = (Numbered::from_iter([first]), Vec::new());
     while let Some(bytes) = found.get_index(arrivals.len() / moves.len()).cloned() {
         if found.len() > most {

@@ -1,6 +1,7 @@
 //! Random small permutation puzzles, written straight into the IR, and a plain search to judge answers by.
 
 use std::cmp::Reverse;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use fastrand::Rng;
@@ -47,7 +48,7 @@ impl Sample {
         let layout = Layout { style, slots: rng.usize(3..=[7, 5, 4][twists - 1]), twists, lever: rng.usize(..5) == 0 };
         let slots = layout.slots;
         // Turning the ring by `period` slots is a symmetry, if the pieces are renamed to match.
-        let period = rng.choice((1..=slots).filter(|period| slots % period == 0).collect_vec()).unwrap();
+        let period = rng.choice((1..=slots).filter(|&period| slots.is_multiple_of(period)).collect_vec()).unwrap();
         let kinds = if rng.bool() { slots } else { rng.usize(2..=slots) };
         let solved = layout.state(&(0..slots).map(|slot| (slot % kinds, 0)).collect_vec());
 
@@ -240,11 +241,11 @@ pub fn play(rules: &Rules, state: &[u16], action: usize) -> Option<State> {
 pub fn distances(rules: &Rules, start: &[u16], cost: impl Fn(&Move) -> u64) -> BTreeMap<State, u64> {
     let (mut found, mut waiting) = (BTreeMap::new(), BinaryHeap::from([(Reverse(0), start.to_vec())]));
     while let Some((Reverse(distance), state)) = waiting.pop() {
-        if !found.contains_key(&state) {
+        if let Entry::Vacant(entry) = found.entry(state.clone()) {
             for (number, action) in rules.moves.iter().enumerate() {
                 waiting.extend(play(rules, &state, number).map(|next| (Reverse(distance + cost(action)), next)));
             }
-            found.insert(state, distance);
+            entry.insert(distance);
         }
     }
     found
