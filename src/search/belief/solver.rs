@@ -91,7 +91,7 @@ impl<'a> Solver<'a> {
             (Backward::applies(&self.game) && (all || method == Method::Backward)).then(|| Backward::new(&self.game));
         let mut listing = (all && self.game.arena.rules.families.is_empty()).then(|| Listing::new(&self.game, true));
         // Without tables the informed game is slow, so a search that counting guides has a fair turn before it.
-        let first_turn = if informs && self.guide.counting.is_some() { self.game.survey_work() } else { 0 };
+        let first_turn = if informs && self.guide.counting.is_some() { 4 * self.game.survey_work() } else { 0 };
         let mut work = FIRST_ROUND_WORK.max(2 * self.game.work.max(first_turn));
         loop {
             let (proving, finding) = if effort == Effort::Quick {
