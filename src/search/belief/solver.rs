@@ -113,7 +113,9 @@ impl<'a> Solver<'a> {
             }
             listing
                 .take_if(|listing| listing.bytes() > MOST_LISTING_BYTES.min(self.game.arena.problem.limits.memory / 8));
-            if let Some(listing) = &mut listing {
+            // The listing cannot pause within a belief, so it waits until its turn is long enough for any one.
+            let has_time = !self.game.closed || proving / 16 >= self.game.survey_work();
+            if let Some(listing) = listing.as_mut().filter(|_| has_time) {
                 let until = self.game.work + proving / 16;
                 if let Some(cost) = listing.solve(&mut self.game, &mut self.book, until, &mut self.lower)? {
                     return self.settle(cost);
