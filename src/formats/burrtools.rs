@@ -28,6 +28,8 @@ struct Voxel {
 struct Problem {
     name: String,
     board: String,
+    /// The cells that may stay empty, if any of them has a colour and so cannot be drawn as `?`.
+    optional: Option<String>,
     /// Each with its name, its picture and its copies.
     pieces: Vec<(String, String, String)>,
 }
@@ -88,14 +90,23 @@ fn write(page: &mut Page, problems: &[(usize, Problem)]) {
     page.line(format!("\nparam problem in {} = {}\n", list(problems.iter().map(|it| it.0)), problems[0].0));
     if let [(_, only)] = problems {
         page.comment("", &only.name);
-        page.line(format!("board {} with grid = cubic", only.board));
+        let optional = only.optional.as_ref().map_or_else(String::new, |cells| format!(", optional = {cells}"));
+        page.line(format!("board {} with grid = cubic{optional}", only.board));
     } else {
         page.line("board [");
         for (number, problem) in problems {
             page.comment("    ", &problem.name);
             page.line(format!("    {number}: {},", problem.board));
         }
-        page.line("][problem] with grid = cubic");
+        if problems.iter().any(|(_, problem)| problem.optional.is_some()) {
+            page.line("][problem] with grid = cubic, optional = [");
+            for (number, problem) in problems {
+                page.line(format!("    {number}: {},", problem.optional.as_deref().unwrap_or("\"\"")));
+            }
+            page.line("][problem]");
+        } else {
+            page.line("][problem] with grid = cubic");
+        }
     }
     let mut names = Names::default();
     for (number, problem) in problems {
@@ -193,11 +204,17 @@ impl Reader<'_> {
             ));
         }
         let (piece_letters, board_letters) = self.letters(problem, &board, pieces.iter().flat_map(|piece| &piece.1))?;
+        let drawn = |voxels: &[Voxel], letters: &Letters| {
+            let plain = |voxel: &Voxel| if voxel.is_variable { '?' } else { '#' };
+            picture(voxels, |voxel| letters.get(&voxel.colour).copied().unwrap_or(plain(voxel)))
+        };
         let pieces =
-            pieces.into_iter().map(|(name, voxels, copies)| (name, picture(&voxels, &piece_letters), copies)).collect();
+            pieces.into_iter().map(|(name, voxels, copies)| (name, drawn(&voxels, &piece_letters), copies)).collect();
+        let needs_optional = board.iter().any(|voxel| voxel.is_variable && voxel.colour > 0);
         Ok(Problem {
             name: problem.attribute("name").unwrap_or("").into(),
-            board: picture(&board, &board_letters),
+            board: drawn(&board, &board_letters),
+            optional: needs_optional.then(|| picture(&board, |voxel| if voxel.is_variable { '?' } else { '.' })),
             pieces,
         })
     }
@@ -226,14 +243,6 @@ impl Reader<'_> {
                 "each must fit one at most",
             ));
         }
-        let refuses = |voxel: &Voxel| on_pieces.iter().any(|&piece| !fits.contains(&(piece, voxel.colour)));
-        if board.iter().any(|voxel| voxel.is_variable && voxel.colour > 0 && refuses(voxel)) {
-            return Err(self.wrong(
-                problem,
-                "a cell that may stay empty cannot have a colour",
-                "this problem's result has one",
-            ));
-        }
         let mut letters = LETTERS.chars();
         let board: Letters = on_board.into_iter().zip(letters.by_ref()).collect();
         let mut letter =
@@ -244,12 +253,11 @@ impl Reader<'_> {
 }
 
 /// A string with the layers one under another, and no margin.
-fn picture(voxels: &[Voxel], letters: &Letters) -> String {
+fn picture(voxels: &[Voxel], mark: impl Fn(&Voxel) -> char) -> String {
     let [layers, rows, columns] = [0, 1, 2].map(|axis| {
         let (low, high) = voxels.iter().map(|voxel| voxel.at[axis]).minmax().into_option().unwrap_or_default();
         low..=high
     });
-    let mark = |voxel: &Voxel| if voxel.is_variable { '?' } else { letters.get(&voxel.colour).copied().unwrap_or('#') };
     let marks: BTreeMap<[usize; 3], char> = voxels.iter().map(|voxel| (voxel.at, mark(voxel))).collect();
     let row = |z, y| columns.clone().map(|x| marks.get(&[z, y, x]).unwrap_or(&'.')).collect::<String>();
     let drawn = |between_rows, between_layers| {

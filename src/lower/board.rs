@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::partial::Lowerer;
 use crate::ir::{Claim, Demands, ExprId, Exprs, Move, PlaceId, Step, StepId};
 use crate::limits::Stop;
-use crate::meaning::board::{Board, Isometry, OPTIONAL};
+use crate::meaning::board::{Board, Isometry};
 
 pub(super) fn moves(lowerer: &mut Lowerer, board: &Board) -> Result<Vec<Move>, Stop> {
     let program = lowerer.program;
@@ -39,7 +39,7 @@ pub(super) fn moves(lowerer: &mut Lowerer, board: &Board) -> Result<Vec<Move>, S
 }
 
 pub(super) fn goal(exprs: &mut Exprs, board: &Board) -> ExprId {
-    let needed = (0..).zip(&board.shape.cells).filter(|(_, (_, mark))| *mark != OPTIONAL);
+    let needed = (0..).zip(&board.is_optional).filter(|&(_, &is_optional)| !is_optional);
     let mut conditions = needed.map(|(cell, _)| exprs.place(cell)).collect_vec();
     for piece in &board.pieces {
         if let (Some(copies), Some(counter)) = (&piece.copies, piece.counter) {

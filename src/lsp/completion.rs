@@ -146,7 +146,7 @@ fn values(project: &Project, symbols: &Symbols, context: &Context) -> Vec<Comple
 fn options(project: &Project, head: &str) -> Vec<CompletionItem> {
     let options: Vec<&str> = match head {
         "move" => vec!["cost", "inverse", "powers", "name"],
-        "board" => vec!["grid", "step", "turn"],
+        "board" => vec!["grid", "optional", "step", "turn"],
         "piece" => vec!["copies", "turn", "at"],
         "show" => vec!["at", "colours", "labels"],
         _ => project.params().map(|id| project.globals[id].name.text.as_str()).collect(),

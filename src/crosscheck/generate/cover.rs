@@ -89,8 +89,9 @@ pub fn board(rng: &mut Rng) -> Program {
     };
     let (picture, loose) = (one_of(rng, boards), one_of(rng, &[0, 0, 25]));
     let picture = mark(rng, picture, &['?'], loose);
+    let optional = mark(rng, &picture, &['?'], if coloured { loose } else { 0 }).replace(['#', '^', 'v'], ".");
     program.add(format!(
-        "board \"{}\" with grid = {grid}",
+        "board \"{}\" with grid = {grid}, optional = \"{optional}\"",
         mark(rng, &picture, &['a', 'b'], if coloured { 50 } else { 0 })
     ));
     if chance(rng, 50) {

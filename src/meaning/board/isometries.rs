@@ -58,9 +58,11 @@ pub(super) fn generators(board: &Board, budget: &mut Budget) -> Outcome<Vec<Isom
 fn cell_images(board: &Board, turn: Turn) -> Option<Vec<u32>> {
     let cells = &board.shape.cells;
     let by = offset(cells.iter().map(|&(cell, _)| turn.apply(cell)).min()?, cells[0].0);
-    let image =
-        |&(cell, mark): &_| board.cell_index(shifted(turn.apply(cell), by)).filter(|&at| cells[at as usize].1 == mark);
-    cells.iter().map(image).collect::<Option<_>>().filter(|_| board.grid.can_shift(by))
+    let kind = |at: usize| (cells[at].1, board.is_optional[at]);
+    let image = |from: usize| {
+        board.cell_index(shifted(turn.apply(cells[from].0), by)).filter(|&to| kind(to as usize) == kind(from))
+    };
+    (0..cells.len()).map(image).collect::<Option<_>>().filter(|_| board.grid.can_shift(by))
 }
 
 fn close(group: &mut FxHashSet<Vec<u32>>, generators: &[Isometry]) {

@@ -32,6 +32,8 @@ pub struct Board {
     pub step: i64,
     /// Cell `i` is place `i`.
     pub shape: Shape,
+    /// For each cell, whether it may stay empty.
+    pub is_optional: Vec<bool>,
     pub pieces: Vec<Piece>,
     /// Placement `i` is ground move `i`.
     pub placements: Vec<Placement>,
@@ -70,7 +72,7 @@ impl Board {
             (Some(copies), Some(counter)) => copies.contains(&state[counter as usize].into()),
             _ => true,
         };
-        self.shape.cells.iter().zip(state).all(|((_, mark), &filled)| filled == 1 || *mark == OPTIONAL)
+        self.is_optional.iter().zip(state).all(|(&is_optional, &filled)| filled == 1 || is_optional)
             && self.pieces.iter().all(has_enough)
     }
 
@@ -138,7 +140,31 @@ impl Board {
         let usual = if grid == Grid::Cubic { Freedom::Rotate } else { Freedom::Reflect };
         let freedom = freedom(evaluator, options.get("turn"))?.unwrap_or(usual);
         let (pieces, placements, isometries) = Default::default();
-        Ok((Self { span: declaration.span, grid, step, shape, pieces, placements, isometries }, freedom))
+        let is_optional = shape.cells.iter().map(|&(_, mark)| mark == OPTIONAL).collect();
+        let mut board = Self { span: declaration.span, grid, step, shape, is_optional, pieces, placements, isometries };
+        if let Some(cells) = options.get("optional") {
+            evaluator.checked(cells, |cells| board.make_optional(cells))?;
+        }
+        Ok((board, freedom))
+    }
+
+    fn make_optional(&mut self, cells: &Value) -> Outcome<()> {
+        for (cell, _) in Shape::read(cells)?.cells {
+            let at = self.cell_index(cell).ok_or_else(|| {
+                Fault::new(
+                    Code::WrongPicture,
+                    format!("the board has no cell {}", cell_value(cell, self.shape.is_solid)),
+                )
+                .help("line this up with the board's own picture")
+            })? as usize;
+            self.is_optional[at] = true;
+            // So that the two ways to write an uncoloured optional cell are one to the board's symmetries.
+            let mark = &mut self.shape.cells[at].1;
+            if *mark == PLAIN {
+                *mark = OPTIONAL;
+            }
+        }
+        Ok(())
     }
 
     fn piece(&self, evaluator: &mut Evaluator, at: usize, arguments: &[Value], usual: Freedom) -> Outcome<Piece> {
@@ -219,7 +245,7 @@ impl Board {
             most = most.saturating_add(greatest.saturating_mul(shape.cells.len()));
         }
         let room = self.shape.cells.len();
-        let needed = self.shape.cells.iter().filter(|(_, mark)| *mark != OPTIONAL).count();
+        let needed = self.is_optional.iter().filter(|&&is_optional| !is_optional).count();
         let warning = |message: String, label: String, help| {
             Diagnostic::new(Code::WrongVolume, message).label(span, label).help(help)
         };

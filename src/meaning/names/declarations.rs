@@ -215,7 +215,7 @@ impl Own {
             Ast::Never(condition) => project.nevers.push(resolver.expr(condition)),
             Ast::Goal { kind, value } => self.goal = Some(Goal { kind: *kind, span, value: resolver.expr(value) }),
             Ast::Board { cells, options } => {
-                let options = resolver.options("a board", options, &["grid", "step", "turn"], &[]);
+                let options = resolver.options("a board", options, &["grid", "optional", "step", "turn"], &[]);
                 self.board = Some(Board { span, cells: resolver.expr(cells), options });
             }
             Ast::Piece { family: declared, shape, options } => {
