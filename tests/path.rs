@@ -55,6 +55,26 @@ fn a_quick_solution_of_a_huge_guarded_puzzle_is_labelled() {
 }
 
 #[test]
+fn moves_that_cannot_be_undone_do_not_trap_a_quick_search() {
+    let tour = r#"use "std/grid"
+        state at: box(8, 8) = (0, 0)
+        state seen[p in box(8, 8)]: bool = p == (0, 0)
+        move leap(d in knight) { require at + d in box(8, 8) and not seen[at + d]; at += d; seen[at] = true }
+        goal all(seen)"#;
+    let pegs = r#"use "std/grid"
+        const holes = cells("..###/..###/#######/#######/#######/..###/..###")
+        state peg[p in holes]: bool = p != (3, 3)
+        move jump(p in holes, d in orthogonal) where p + 2 * d in holes {
+            require peg[p] and peg[p + d] and not peg[p + 2 * d]
+            flip(peg[p], peg[p + d], peg[p + 2 * d])
+        }
+        goal count(peg) == 1 and peg[3, 3]"#;
+    for (source, moves) in [(tour, 63), (pegs, 31)] {
+        assert_eq!(puzc_on("solve", source).args(["--quick"]).json()["cost"], moves);
+    }
+}
+
+#[test]
 fn a_fault_is_reported_though_the_goal_is_out_of_reach() {
     let source = "state x: 0..=9 = 0\nmove up { x += 2 }\ngoal x == 1";
     let run = puzc_on("solve", source).run().exits(2);

@@ -4,7 +4,7 @@ mod breadth;
 mod explain;
 mod explore;
 mod facts;
-mod greedy;
+mod hunt;
 mod kernel;
 mod linear;
 mod permutation;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::breadth::{Breadth, Ending};
 use super::facts::Facts;
-use super::greedy::Greedy;
+use super::hunt::{Hunt, Outcome};
 use super::kernel::{Canonical, Kernel, Metric, Next, Scratch};
 use super::linear::Linear;
 use super::permutation::{Polish, Puzzle};
@@ -18,8 +18,8 @@ use crate::search::{Answer, Effort, Explanation, Halt, Problem, Verdict};
 /// Nodes of breadth-first search before a solution that is not proved best will do.
 const BALANCED_NODES: u64 = 80_000_000;
 const QUICK_NODES: u64 = 1_000_000;
-/// A node of best-first search takes about as long as this many of breadth-first search.
-const GREEDY_WEIGHT: u64 = 8;
+/// A node of the hunt for any solution takes about as long as this many of breadth-first search.
+const HUNT_WEIGHT: u64 = 8;
 /// Nodes of iterative deepening before a solution that is not proved best will do, or is found to fall back on.
 const DEEPENING_NODES: u64 = 64_000_000;
 /// Breadth-first search gets this many nodes of a permutation puzzle that suits it, as other methods do much worse.
@@ -224,11 +224,11 @@ impl<'a> Planner<'a> {
         record(search, ending, answer)
     }
 
-    /// Gives best-first and breadth-first search ever longer turns, until one has an answer or both are out of room.
+    /// Gives the hunt and breadth-first search ever longer turns, until one has an answer or both are out of room.
     fn any_solution(&mut self, start: &[u16], mut budget: u64, answer: &mut Answer<Vec<Turn>>) -> Result<bool, Halt> {
         let limits = self.facts.problem.limits;
-        let mut greedy = Some(Greedy::new(self.breadth(start)?.0));
-        while let Some(best_first) = &mut greedy {
+        let mut hunt = Hunt::new(self.breadth(start)?.0);
+        loop {
             let is_full = self.breadth_first(start, budget, answer)? == Ending::OutOfRoom;
             let (search, _) = self.breadth(start)?;
             if !matches!(answer.verdict, Verdict::Unknown) {
@@ -237,20 +237,23 @@ impl<'a> Planner<'a> {
             if is_full {
                 search.drop_front();
             }
-            let ending = best_first.run(search, if is_full { u64::MAX } else { budget / GREEDY_WEIGHT }, limits)?;
-            answer.nodes = answer.nodes.max(search.nodes + best_first.nodes);
-            if ending == Ending::Settled {
-                let reason = "Every state that the moves reach was looked at, and none is a goal.".to_owned();
-                let solution = best_first.solution.take();
-                answer.verdict = solution.map_or(Verdict::Unsolvable { reason }, |turns| solved(search, turns));
-                return Ok(true);
+            let mut outcome = hunt.run(search, budget / HUNT_WEIGHT, limits)?;
+            while is_full && matches!(outcome, Outcome::OutOfBudget) {
+                outcome = hunt.run(search, budget / HUNT_WEIGHT, limits)?;
             }
-            if ending == Ending::OutOfRoom {
-                greedy = None;
+            answer.nodes = answer.nodes.max(search.nodes + hunt.nodes);
+            let reason = "Every state that the moves reach was looked at, and none is a goal.".to_owned();
+            match outcome {
+                Outcome::Solved(turns) => answer.verdict = solved(search, turns),
+                Outcome::NoGoal => answer.verdict = Verdict::Unsolvable { reason },
+                Outcome::OutOfRoom => return Ok(false),
+                Outcome::OutOfBudget => {
+                    budget = budget.saturating_mul(2);
+                    continue;
+                }
             }
-            budget = budget.saturating_mul(2);
+            return Ok(true);
         }
-        Ok(false)
     }
 
     /// The breadth-first search, aimed at this start.

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use super::breadth::{Breadth, Ending};
 use super::facts::Facts;
-use super::greedy::Greedy;
+use super::hunt::{Hunt, Outcome};
 use super::sliding::{Board, Sliding};
 use super::{ExploreOptions, Solver, explore};
 use crate::analysis::symmetry::{self, Symmetries};
@@ -51,7 +51,7 @@ fn general_methods_agree_with_the_plain_graph() {
         solved += u64::from(sample.cost > Some(1));
         check_solver(sample);
         check_deepening(sample);
-        check_greedy(sample);
+        check_hunt(sample);
         check_counts(sample);
         check_layers(sample);
     });
@@ -138,14 +138,21 @@ fn check_deepening(sample: &mut Sample) {
     }
 }
 
-fn check_greedy(sample: &mut Sample) {
+fn check_hunt(sample: &mut Sample) {
     let facts = Facts::new(sample.problem).unwrap();
     let mut search = Breadth::new(sample.problem, &facts).unwrap();
     search.begin(&facts, sample.start);
     if search.run(&facts, sample.rng.u64(..10)).unwrap() == Ending::OutOfBudget {
-        let mut greedy = Greedy::new(&search);
-        assert_eq!(greedy.run(&search, u64::MAX, sample.problem.limits).unwrap(), Ending::Settled);
-        assert_eq!(greedy.solution.map(|turns| sample.graph.replay(&turns)).is_some(), sample.cost.is_some());
+        let mut hunt = Hunt::new(&search);
+        let cost = loop {
+            match hunt.run(&search, 20, sample.problem.limits).unwrap() {
+                Outcome::Solved(turns) => break Some(sample.graph.replay(&turns)),
+                Outcome::NoGoal => break None,
+                Outcome::OutOfBudget => {}
+                Outcome::OutOfRoom => panic!("there is no memory limit"),
+            }
+        };
+        assert_eq!(cost.is_some(), sample.cost.is_some());
     }
 }
 
