@@ -11,7 +11,6 @@ use super::draft::{self, Draft, DraftStep, Written};
 use super::set::{self, Word};
 use super::table::{Part, Parts};
 use super::writer::ending;
-use crate::limits::Stop;
 
 /// The work that one question to the search may take. If it takes more, the answer is no.
 const QUESTION_WORK: u64 = 1 << 20;
@@ -283,7 +282,10 @@ impl Tidier<'_, '_, '_> {
         actions
     }
 
-    fn split(&mut self, kind: u32, set: &[Word], action: &Action) -> Result<Option<Parts>, Stop> {
+    fn split(&mut self, kind: u32, set: &[Word], action: &Action) -> Result<Option<Parts>, Pause> {
+        if self.search.game.work >= self.until {
+            return Err(Pause::Spent);
+        }
         let mut parts = Parts::default();
         self.search.game.work += 64;
         Ok(self.search.game.split(kind, set, action, &mut parts)?.ok().map(|()| parts))
