@@ -8,6 +8,7 @@ pub mod operators;
 pub mod picture;
 pub mod targets;
 mod value;
+mod words;
 
 pub use builtin::{Action, Builtin, WORDS};
 pub use value::{Member, Opaque, Sequence, Value};

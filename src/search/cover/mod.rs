@@ -257,7 +257,3 @@ fn unknown(nodes: u64) -> Answer<Vec<MoveId>> {
 fn unsolvable(reason: String, nodes: u64) -> Answer<Vec<MoveId>> {
     Answer { verdict: Verdict::Unsolvable { reason }, ..unknown(nodes) }
 }
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}

@@ -7,12 +7,12 @@
 //! that the costs of all solutions are congruent.
 
 use itertools::Itertools;
+use num_integer::gcd;
 use rustc_hash::FxHashMap;
 
 use super::{Impossible, ItemId, Model};
 use crate::ir::Rules;
 use crate::limits::{Limits, Stop};
-use crate::search::cover::gcd;
 
 const MODULUS: u64 = 64 * 27 * 25 * 7 * 11 * 13 * 17;
 

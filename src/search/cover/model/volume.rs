@@ -5,11 +5,11 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+use num_integer::gcd;
 
 use super::{Impossible, ItemId, Model, UNBOUNDED};
 use crate::ir::Rules;
 use crate::limits::{Limits, Stop};
-use crate::search::cover::gcd;
 
 /// Only this many of the largest spaces, and of the sets of pieces, are tried.
 const MOST_TRIED: usize = 12;

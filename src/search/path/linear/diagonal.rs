@@ -1,5 +1,7 @@
 //! Linear equations over the integers modulo any number, solved by making their matrix diagonal.
 
+use num_integer::gcd;
+
 use crate::limits::{Limits, Stop};
 
 pub type Vector = Vec<u32>;
@@ -92,10 +94,6 @@ impl Diagonal {
             column.iter().map(|entry| entry * times % self.modulus).collect()
         })
     }
-}
-
-pub fn gcd(a: u32, b: u32) -> u32 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 fn add(sum: &mut [u32], other: &[u32], times: u32, modulus: u32) {

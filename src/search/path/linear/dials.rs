@@ -1,8 +1,9 @@
 //! Recognises puzzles in which each place is a dial, and each move turns some dials by fixed amounts.
 
 use itertools::Itertools;
+use num_integer::{gcd, lcm};
 
-use super::diagonal::{Vector, gcd};
+use super::diagonal::Vector;
 use crate::ir::{ExprId, MoveId, PlaceId, Relabelling, Rules};
 use crate::search::path::permutation::writes;
 
@@ -52,8 +53,7 @@ impl Dials {
             }
         }
         let mut sizes = dials.iter().map(|dial| dial.round.len() as u32);
-        let modulus =
-            sizes.try_fold(1, |all, size| Some(all / gcd(all, size) * size).filter(|&all| all <= GREATEST_MODULUS))?;
+        let modulus = sizes.try_fold(1, |all, size| Some(lcm(all, size)).filter(|&all| all <= GREATEST_MODULUS))?;
         let effect = |action: &Relabelling| -> Vector {
             dials.iter().map(|dial| dial.angle(action.table[dial.place as usize][0], modulus)).collect()
         };

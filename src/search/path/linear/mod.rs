@@ -8,8 +8,9 @@ mod tests;
 
 use itertools::Itertools;
 use num_bigint::BigUint;
+use num_integer::{gcd, lcm};
 
-use self::diagonal::{Diagonal, Vector, gcd};
+use self::diagonal::{Diagonal, Vector};
 use self::dials::Dials;
 use crate::analysis::goals;
 use crate::ir::{Evaluator, MoveId, State, Turn};
@@ -149,7 +150,7 @@ impl<'a> Linear<'a> {
             let changes = generator.iter().zip(presses).map(|(times, press)| times % press.order()).enumerate();
             let changes = changes.filter(|change| change.1 != 0).collect_vec();
             let orders = changes.iter().map(|&(press, by)| presses[press].order() / gcd(by, presses[press].order()));
-            let order = orders.fold(1, |all, order| all / gcd(all, order) * order);
+            let order = orders.fold(1, lcm);
             (changes, order)
         });
         let kernel = kernel.filter(|generator| generator.1 > 1).sorted_by_key(|generator| generator.0.len()).collect();
