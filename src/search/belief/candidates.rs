@@ -5,12 +5,15 @@
 
 use std::ops::ControlFlow;
 
+use num_integer::gcd;
+
 use super::arena::{Action, BETWEEN, ENDED, KindId};
 use super::climb::climb;
 use super::deepening::{ANY, Pause, Search, less};
 use super::family::Members;
 use super::mirrors::Fixing;
 use super::set::{self, Word};
+use super::sieve::{self, Sieve};
 use super::table::Parts;
 use super::{NEVER, plus};
 
@@ -44,7 +47,7 @@ struct Node<'n> {
     items: Vec<u32>,
 }
 
-impl Search<'_, '_> {
+impl<'s> Search<'s, '_> {
     /// Finds an action that wins within the budget, with its cost, or else a floor.
     pub(super) fn choose(&mut self, kind: KindId, set: &[Word], budget: u64) -> Finding {
         let counting = self.guide.counting.as_ref();
@@ -87,6 +90,16 @@ impl Search<'_, '_> {
             let gap = set::size(node.set).div_ceil(MOST_FINISHERS);
             finishers.step_by(gap).try_for_each(|index| self.consider(node, Action::Listed(index)))?;
         }
+        match self.sieve_for(node) {
+            Some((sieve, room)) => self.consider_sifted(node, &fixing, sieve, room)?,
+            None => self.consider_listed(node, &fixing)?,
+        }
+        self.try_families(node)?;
+        self.try_batch(node)
+    }
+
+    fn consider_listed(&mut self, node: &mut Node, fixing: &Fixing) -> Flow {
+        let (count, shape) = (self.game.arena.action_count(BETWEEN), self.game.shape);
         // Neighbours in the list are much alike, so a batch that cannot hold them all takes them from all over it.
         let stride = if count as usize > self.batch_size() && !shape.changes { coprime_stride(count) } else { 1 };
         let mut at = 0;
@@ -98,8 +111,32 @@ impl Search<'_, '_> {
             at += stride;
             at -= if at >= count { count } else { 0 };
         }
-        self.try_families(node)?;
-        self.try_batch(node)
+        ControlFlow::Continue(())
+    }
+
+    /// The sieve and the largest part that can still be won, if most moves are likely to leave a larger one.
+    fn sieve_for(&self, node: &Node) -> Option<(&'s Sieve, u8)> {
+        let (sieve, counting) = (self.guide.sieve.as_ref()?, self.guide.counting.as_ref()?);
+        let size = Some(node.items.len()).filter(|size| (1..=sieve::MOST_ITEMS).contains(size))?;
+        let room = counting.capacity(less(node.budget, self.game.shape.least_cost));
+        (node.budget != ANY && room <= size as u64 / 2).then_some((sieve, room as u8))
+    }
+
+    fn consider_sifted(&mut self, node: &mut Node, fixing: &Fixing, sieve: &Sieve, room: u8) -> Flow {
+        node.floor = node.floor.min(node.budget + 1);
+        let count = self.game.arena.action_count(BETWEEN);
+        for (block, first) in (0..count).step_by(sieve::BLOCK).enumerate() {
+            let mut passing = sieve.passing(block, &node.items, room);
+            go_on(self.game.spend(4 * node.items.len() as u64).map_err(Pause::from))?;
+            while passing != 0 {
+                let index = first + passing.trailing_zeros();
+                passing &= passing - 1;
+                if index < count && fixing.is_first(index) {
+                    self.consider(node, Action::Listed(index))?;
+                }
+            }
+        }
+        ControlFlow::Continue(())
     }
 
     fn try_families(&mut self, node: &mut Node) -> Flow {
@@ -262,8 +299,5 @@ fn go_on<T>(result: Result<T, Pause>) -> Flow<T> {
 
 /// A step near the golden section of `count` that visits every number below it.
 fn coprime_stride(count: u32) -> u32 {
-    let coprime = |&stride: &u32| {
-        std::iter::successors(Some((count, stride)), |&(a, b)| (b > 0).then(|| (b, a % b))).last() == Some((1, 0))
-    };
-    ((u64::from(count) * 618 / 1000) as u32..count).find(coprime).unwrap_or(1)
+    ((u64::from(count) * 618 / 1000) as u32..count).find(|&stride| gcd(count, stride) == 1).unwrap_or(1)
 }

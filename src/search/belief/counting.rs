@@ -11,9 +11,9 @@ use super::NEVER;
 use super::arena::{Action, Arena, BETWEEN, ENDED, KindId, Menu};
 use super::game::Game;
 use super::mirrors::Mirrors;
+use super::run::Run;
 use super::set::{self, Word};
 use super::shape::Shape;
-use super::walk::Run;
 use crate::ir::{Goal, Relabelling, Step};
 use crate::limits::Stop;
 

@@ -14,6 +14,7 @@ use super::informed::Informed;
 use super::memory::Memory;
 use super::mirrors::Mirrors;
 use super::set::{self, Word};
+use super::sieve::Sieve;
 use super::table::Parts;
 use super::{NEVER, STACK_BYTES, plus};
 use crate::limits::Stop;
@@ -43,6 +44,7 @@ pub struct Guide {
     pub informed: Option<Informed>,
     pub counting: Option<Counting>,
     pub mirrors: Mirrors,
+    pub sieve: Option<Sieve>,
 }
 
 impl Guide {

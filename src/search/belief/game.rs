@@ -7,11 +7,12 @@ use itertools::Itertools;
 
 use super::arena::{Action, Arena, BETWEEN, ENDED, KindId, Refusal, Signal};
 use super::family;
+use super::mirrors::Mirrors;
+use super::run::Run;
 use super::set::{self, Word};
 use super::shape::Shape;
 use super::states::Rest;
 use super::table::{Parts, Sorter, Table};
-use super::walk::Run;
 use crate::ir::Start;
 use crate::limits::Stop;
 use crate::search::{Halt, Problem};
@@ -33,6 +34,8 @@ pub struct Game<'a> {
     pub work: u64,
     next_poll: u64,
     tables: Vec<Vec<Tabling>>,
+    /// Some tables are mirror images of others, and so do not have the words that the player sees.
+    mirrored: bool,
     /// Bytes left for tables.
     room: usize,
     sorter: Sorter,
@@ -69,6 +72,7 @@ impl<'a> Game<'a> {
             work: 0,
             next_poll: 0,
             tables: Vec::new(),
+            mirrored: false,
             room: MOST_TABLE_BYTES.min(problem.limits.memory / 3),
             sorter: Sorter::default(),
             run: Run::default(),
@@ -143,6 +147,24 @@ impl<'a> Game<'a> {
                 }
             }
         }
+        self.split_by_playing(kind, set, action, parts)
+    }
+
+    /// As [`Self::split`] for an action that is legal, where the words that the player sees matter.
+    pub fn split_as_seen(&mut self, kind: KindId, set: &[Word], action: &Action) -> Result<Parts, Stop> {
+        let mut parts = Parts::default();
+        let split = if self.mirrored { Self::split_by_playing } else { Self::split };
+        split(self, kind, set, action, &mut parts)?.expect("the action is legal");
+        Ok(parts)
+    }
+
+    fn split_by_playing(
+        &mut self,
+        kind: KindId,
+        set: &[Word],
+        action: &Action,
+        parts: &mut Parts,
+    ) -> Result<Result<(), Refusal>, Stop> {
         self.items.clear();
         self.items.extend(set::items(set));
         self.play(kind, action)?;
@@ -241,12 +263,17 @@ impl<'a> Game<'a> {
         let row_bytes = if self.shape.changes || self.shape.chooses { size_of::<u32>() } else { 1 };
         let fits = self.arena.moves.len().saturating_mul(self.rows() * row_bytes) <= self.room;
         (self.tabled, self.refuses) = (fits, !fits || !self.arena.rules.families.is_empty());
+        let only_observes = !self.shape.changes && !self.shape.chooses && self.arena.states.blind.is_none();
+        let mirrors = if fits && only_observes { Mirrors::new(self)? } else { Mirrors::default() };
         while (self.tables.len() as KindId) < self.arena.kind_count() {
             let kind = self.tables.len() as KindId;
             self.tables.push((0..self.arena.action_count(kind)).map(|_| Tabling::Absent(0)).collect());
             for index in 0..self.arena.action_count(kind) {
-                if fits && self.room > 0 {
+                if self.table(kind, index).is_some() {
+                    continue;
+                } else if fits && self.room > 0 {
                     self.keep_table(kind, index)?;
+                    self.mirror_table(index, &mirrors)?;
                 } else if self.shape.chooses {
                     // This finds the items of the choices that follow.
                     self.play_all(kind, &Action::Listed(index))?;
@@ -258,11 +285,32 @@ impl<'a> Game<'a> {
         Ok(())
     }
 
+    /// Gives a table to every move that a symmetry makes of this one.
+    fn mirror_table(&mut self, index: u32, mirrors: &Mirrors) -> Result<(), Stop> {
+        let mut tabled = vec![index];
+        while let Some(index) = tabled.pop() {
+            for generator in mirrors.total_generators() {
+                let image = generator.actions[index as usize];
+                if self.table(BETWEEN, image).is_none()
+                    && let Some(table) = self.table(BETWEEN, index).and_then(|it| it.mirrored(&generator.classes))
+                {
+                    self.keep(BETWEEN, image, Some(table));
+                    self.mirrored = true;
+                    self.spend(generator.classes.len() as u64)?;
+                    tabled.push(image);
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn keep_table(&mut self, kind: KindId, index: u32) -> Result<(), Stop> {
-        let table = self.new_table(kind, index)?;
+        self.new_table(kind, index).map(|table| self.keep(kind, index, table))
+    }
+
+    fn keep(&mut self, kind: KindId, index: u32, table: Option<Table>) {
         self.room = self.room.saturating_sub(table.as_ref().map_or(0, Table::bytes));
         self.tables[kind as usize][index as usize] =
             table.map_or(Tabling::Absent(0), |table| Tabling::Kept(Box::new(table)));
-        Ok(())
     }
 }

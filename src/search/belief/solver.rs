@@ -13,6 +13,7 @@ use super::informed::Informed;
 use super::listing::Listing;
 use super::memory::Memory;
 use super::mirrors::Mirrors;
+use super::sieve::Sieve;
 use super::{Method, NEVER, reason, tidy, writer};
 use crate::ir::Class;
 use crate::limits::{Progress, Stop};
@@ -85,6 +86,9 @@ impl<'a> Solver<'a> {
         if method != Method::Backward {
             self.guide.mirrors = Mirrors::new(&mut self.game)?;
             self.guide.counting = Counting::new(&mut self.game, &self.guide.mirrors)?;
+            if self.guide.counting.as_ref().is_some_and(Counting::counts_items) {
+                self.guide.sieve = Sieve::new(&mut self.game)?;
+            }
         }
         let all = method == Method::All;
         let mut backward =

@@ -1,9 +1,9 @@
 //! An action worked out once for every item, and the splitting of a set of items by what the player notices.
 
 use super::arena::{BETWEEN, ENDED, KindId, Refusal, Signal};
+use super::run::{Outcome, Run};
 use super::set::{self, Word};
 use super::states::States;
-use super::walk::Run;
 
 /// An outcome in one number: the index of its signal, and below that its item.
 pub type Slot = u32;
@@ -54,7 +54,7 @@ impl Table {
         let shift = shift(run)?;
         let slots =
             run.outcomes.iter().map(|outcome| (outcome.source as usize, outcome.signal << shift | outcome.item));
-        let stays = |outcome: &super::walk::Outcome| match run.signals[outcome.signal as usize].kind {
+        let stays = |outcome: &Outcome| match run.signals[outcome.signal as usize].kind {
             BETWEEN => outcome.item == outcome.source,
             next => next == ENDED,
         };
@@ -77,6 +77,15 @@ impl Table {
             Rows::many(count, slots.chain(refusals(run)))
         };
         Some(Self { signals: run.signals.as_slice().into(), shift, rows })
+    }
+
+    /// For a move that only observes, the table of its image under a symmetry that moves the items like this. The
+    /// signals split the items rightly, but may have each other's words.
+    pub fn mirrored(&self, images: &[u32]) -> Option<Self> {
+        let row = self.as_signals()?;
+        let mut signals = vec![0; row.len()];
+        row.iter().zip(images).for_each(|(&signal, &image)| signals[image as usize] = signal);
+        Some(Self { signals: self.signals.clone(), shift: self.shift, rows: Rows::Signals(signals.into()) })
     }
 
     pub fn bytes(&self) -> usize {

@@ -45,12 +45,11 @@ pub fn ending(game: &Game, part: Part) -> Option<Draft> {
 impl Writer<'_, '_> {
     fn follow(&mut self, proof: ProofId, real: &[Word]) -> Result<Draft, Stop> {
         let ((kind, proved), action) = (self.book.positions.get(self.book[proof].position), &self.book[proof].action);
-        let [mut parts, mut proved_parts] = [(); 2].map(|()| Parts::default());
-        self.game.split(kind, real, action, &mut parts)?.expect("a winning action is legal");
+        let parts = self.game.split_as_seen(kind, real, action)?;
         if real == proved {
             return self.branches(&parts, &parts);
         }
-        self.game.split(kind, proved, action, &mut proved_parts)?.expect("a winning action is legal");
+        let proved_parts = self.game.split_as_seen(kind, proved, action)?;
         self.branches(&parts, &proved_parts)
     }
 
