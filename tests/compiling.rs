@@ -20,6 +20,10 @@ fn each_limit_is_named() {
         ("state a: 0..=65_536 = 0\ngoal true".into(), "65,536 values"),
         ("state a[0..<21]: bool = secret\ngoal true".into(), "2,000,000"),
         ("state a[0..<40]: bool = secret\nstart { assume same(a) }\ngoal true".into(), "200,000,000 steps"),
+        (
+            "state a[0..<999]: 0..<999 = 0\nmove m(k in 0..<999) { for i in 0..<999 { a[i] = (a[i] + k) % 999 } }\ngoal true".into(),
+            "200,000,000 steps",
+        ),
         ("state a: 0..<1025 = 0\nmove m with powers { a = (a + 1) % 1025 }\ngoal true".into(), "order 1,024"),
         ("move m with cost = 2 ** 32 { win }".into(), "4,294,967,295"),
         ("move m { for i in 0..<2000 { choose k in [i] }; win }".into(), "1000 picks"),

@@ -31,6 +31,7 @@ impl Exprs {
 
     /// `base` must not be a table, and `table` has an entry for each value in its range.
     pub fn table(&mut self, base: ExprId, table: &[i64]) -> ExprId {
+        self.outlay += table.len() / 4;
         let (low, high) = table.iter().fold((i64::MAX, i64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
         if low == high {
             return self.constant(low);

@@ -40,6 +40,9 @@ pub enum Expr {
     Nary(Nary, Arc<[ExprId]>),
 }
 
+/// What a node counts for besides its operands. It is less than its size, so that 2,000,000 small moves compile.
+pub(super) const NODE_OUTLAY: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Equal,
@@ -113,6 +116,8 @@ pub struct Exprs {
     ranges: Vec<Range>,
     index: HashTable<u32>,
     pub(super) negations: FxHashMap<ExprId, ExprId>,
+    /// The bytes in the nodes, and a little for each table that was worked out, kept or not.
+    pub(super) outlay: usize,
 }
 
 impl PartialEq for Exprs {
@@ -131,8 +136,8 @@ impl std::ops::Index<ExprId> for Exprs {
 
 impl Exprs {
     pub fn new(domain_sizes: impl IntoIterator<Item = usize>) -> Self {
-        let mut exprs =
-            Self { nodes: Vec::new(), ranges: Vec::new(), index: HashTable::new(), negations: FxHashMap::default() };
+        let (nodes, ranges, index, negations) = Default::default();
+        let mut exprs = Self { nodes, ranges, index, negations, outlay: 0 };
         exprs.constant(0);
         exprs.constant(1);
         for (place, size) in domain_sizes.into_iter().enumerate() {
@@ -143,6 +148,10 @@ impl Exprs {
 
     pub fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub fn outlay(&self) -> usize {
+        self.outlay
     }
 
     pub fn place(&self, place: PlaceId) -> ExprId {
@@ -263,6 +272,12 @@ impl Exprs {
             return ExprId(id);
         }
         let id = self.nodes.len() as u32;
+        self.outlay += NODE_OUTLAY
+            + match &node {
+                Expr::Table(_, table) => size_of_val(&**table),
+                Expr::Select(_, operands) | Expr::Nary(_, operands) => size_of_val(&**operands),
+                _ => 0,
+            };
         self.nodes.push(node);
         self.ranges.push(range);
         self.index.insert_unique(hash, id, |&id| FxBuildHasher.hash_one(&self.nodes[id as usize]));

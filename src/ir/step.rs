@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::expr::NODE_OUTLAY;
 use super::{ExprId, LabelId, PlaceId, Sight};
 
 /// Steps always have greater ids than those that follow them.
@@ -96,6 +97,7 @@ impl Step {
 pub struct Steps {
     nodes: Vec<Step>,
     index: HashTable<(u64, StepId)>,
+    outlay: usize,
 }
 
 impl PartialEq for Steps {
@@ -106,7 +108,7 @@ impl PartialEq for Steps {
 
 impl Default for Steps {
     fn default() -> Self {
-        let mut steps = Self { nodes: Vec::new(), index: HashTable::new() };
+        let mut steps = Self { nodes: Vec::new(), index: HashTable::new(), outlay: 0 };
         for step in [Step::Win, Step::Illegal, Step::Trap] {
             steps.add(step);
         }
@@ -127,6 +129,11 @@ impl Steps {
         self.nodes.len()
     }
 
+    /// Roughly, the bytes in the steps.
+    pub fn outlay(&self) -> usize {
+        self.outlay
+    }
+
     pub fn add(&mut self, step: Step) -> StepId {
         match step {
             Step::Test { condition: ExprId::TRUE, then, .. } => return then,
@@ -139,6 +146,12 @@ impl Steps {
             return id;
         }
         let id = StepId(self.nodes.len() as u32);
+        self.outlay += NODE_OUTLAY
+            + match &step {
+                Step::End(writes) | Step::Orbit { writes, .. } => size_of_val(&**writes),
+                Step::Choose { alternatives, .. } | Step::Secret { alternatives } => size_of_val(&**alternatives),
+                _ => 0,
+            };
         self.nodes.push(step);
         self.index.insert_unique(hash, (hash, id), |&(hash, _)| hash);
         id

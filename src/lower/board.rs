@@ -20,7 +20,7 @@ pub(super) fn moves(lowerer: &mut Lowerer, board: &Board) -> Result<Vec<Move>, S
         let mut moves = Vec::with_capacity(program.moves.len());
         for (at, action) in program.moves.iter().enumerate() {
             let takes = board.takes(at).collect_vec();
-            lowerer.budget.spend(takes.len())?;
+            lowerer.pay_for_growth()?;
             let condition = lowerer.exprs.and(takes.iter().map(|&place| steps[place as usize].0));
             let then =
                 lowerer.steps.add(Step::End(takes.iter().map(|&place| (place, steps[place as usize].1)).collect()));

@@ -87,7 +87,7 @@ fn add_powers(
     };
     let mut writes = bijection.forward.clone();
     for power in (2..bijection.order.saturating_sub(1)).take_while(|_| action.powers) {
-        lowerer.budget.spend(writes.len())?;
+        lowerer.pay_for_growth()?;
         writes = bijection::compose(&mut lowerer.exprs, &writes, &bijection.forward);
         add(lowerer, &power.to_string(), power as i32, writes.clone());
     }

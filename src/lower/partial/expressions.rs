@@ -256,6 +256,7 @@ impl<'p> Lowerer<'p> {
         match clauses.split_first() {
             None if entries.len() == MOST_ITEMS => return Err(Fault::too_long("more").into()),
             None => {
+                self.pay_for_growth()?;
                 let key = whole.key.as_ref().map(|key| self.value(key)).transpose()?;
                 let value = self.eval(&whole.value)?;
                 entries.push((present, key.into_iter().fold(value, |value, key| Value::tuple(vec![key, value]))));

@@ -66,6 +66,8 @@ pub(super) struct Lowerer<'p> {
     pub labels: IndexSet<String, FxBuildHasher>,
     pub diagnostics: Vec<Diagnostic>,
     pub trace: Trace,
+    /// The steps that have been spent on the size of the IR.
+    paid: usize,
     locals: Locals,
     symbols: Symbols,
     /// Where errors have been reported, so that a million ground moves report theirs once.
@@ -88,6 +90,7 @@ impl<'p> Lowerer<'p> {
             steps: Steps::default(),
             labels: IndexSet::default(),
             diagnostics: Vec::new(),
+            paid: 0,
             locals: Locals::default(),
             symbols: Symbols::new(&program.layout),
             reported: FxHashSet::default(),
@@ -107,6 +110,13 @@ impl<'p> Lowerer<'p> {
             Ok(result) => Ok(Some(result)),
             Err(fault) => self.report(fault, span).map(|()| None),
         }
+    }
+
+    /// Spends steps on the IR that is new, so that the limit on steps bounds its memory too.
+    pub fn pay_for_growth(&mut self) -> Outcome<()> {
+        const BYTES_PER_STEP: usize = 3;
+        let due = (self.exprs.outlay() + self.steps.outlay()) / BYTES_PER_STEP;
+        self.budget.spend(due - std::mem::replace(&mut self.paid, due))
     }
 
     fn report(&mut self, fault: Fault, span: Span) -> Result<(), Stop> {

@@ -21,6 +21,7 @@ impl<'p> Lowerer<'p> {
 
     pub(super) fn statement(&mut self, statement: &'p Statement) -> Lowered<()> {
         self.budget.spend(1)?;
+        self.pay_for_growth()?;
         let result =
             self.perform(statement).map_err(|exit| exit.edit(|fault| self.program.blame_statement(fault, statement)));
         let is_impure = match statement.kind {

@@ -168,6 +168,7 @@ impl<'p> Lowerer<'p> {
     }
 
     fn commit(&mut self, mut writes: Vec<Write>) -> Lowered<()> {
+        self.budget.spend(2 * writes.len())?;
         writes.sort_by_key(|write| write.place);
         for same_place in writes.chunk_by(|a, b| a.place == b.place) {
             for [a, b] in same_place.iter().array_combinations().filter(|[a, b]| a.group != b.group) {
