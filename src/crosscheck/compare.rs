@@ -31,6 +31,8 @@ struct Truth {
     layers: Option<Vec<u64>>,
     layers_to_goal: Option<Vec<u64>>,
     beliefs: Option<u64>,
+    /// Whether `secret G` is the very first statement of every move.
+    leads_with_secret: bool,
     /// Whether play can meet a fault, so that any question may get an error for its answer.
     faults: bool,
 }
@@ -109,7 +111,8 @@ impl Truth {
         if class == Class::Belief {
             let found = beliefs::solve(table);
             let (cost, beliefs) = found.map(|found| (found.cost, found.count as u64)).unzip();
-            return Self { cost, beliefs, faults: table.has_fault(), ..Self::default() };
+            let leads_with_secret = table.leading.is_some();
+            return Self { cost, beliefs, leads_with_secret, faults: table.has_fault(), ..Self::default() };
         }
         let graph = Graph::new(table);
         let number = |count: usize| Count::Finite(count.into());
@@ -135,6 +138,7 @@ impl Truth {
                 (0..deepest).map(|at| by_distance.get(&at).map_or(0, |&count| count as u64)).collect(),
             ),
             beliefs: None,
+            leads_with_secret: false,
             faults: graph.meets_fault(),
         }
     }
@@ -203,6 +207,8 @@ impl Truth {
                     same("fault met by explore", false, self.faults)?;
                     same(if to_goal { "layers to the goal" } else { "layers" }, Some(&found.layers), layers.as_ref())?;
                 }
+                // Only the compiler sees past statements that do nothing, and then it counts up to G.
+                Some(Explored::Beliefs(_)) if puzzle.symmetries.blind.is_some() && !self.leads_with_secret => {}
                 Some(Explored::Beliefs(found)) if !self.faults => same("beliefs", Some(found.beliefs), self.beliefs)?,
                 _ => {}
             }
