@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::model::{ItemId, OptionId, Prepared};
 use super::orbits::{Root, Roots, promising_items};
-use super::tree::{Branch, Cursor, Meter, Position, PrefixId, Prefixes, Rule, Searcher, Sweep, estimate};
+use super::tree::{
+    Branch, Cursor, Meter, Position, PrefixId, Prefixes, Rule, Searcher, Sweep, estimate, estimate_sweep,
+};
 use crate::analysis::group::Group;
 use crate::limits::{Limits, Progress, Stop};
 use crate::search::parallel::{self, Outbox};
@@ -57,8 +59,7 @@ impl<'a> Plan<'a> {
         let pins = if group.is_trivial() { Vec::new() } else { promising_items(&Position::new(model), group) };
         let pin = pins.first().copied();
         let roots = Roots::new(model, group, pin, limits)?;
-        let rough =
-            estimate(prepared, &roots.prefixes, &roots.prefix_ids(), Rule::FewestOptions, NARROWEST_SAMPLE, limits)?;
+        let rough = estimate(prepared, &roots.prefixes, &roots.prefix_ids(), NARROWEST_SAMPLE, limits)?;
         let affordable = (rough.work * SAMPLE_SHARE).min(MOST_SAMPLE_WORK) / (rough.spent + 1) as f64;
         let width = ((NARROWEST_SAMPLE as f64 * affordable) as usize).clamp(NARROWEST_SAMPLE, WIDEST_SAMPLE);
         Ok(Self { prepared, roots, pin, sweep: None, work: rough.work, group, pins, width })
@@ -67,15 +68,15 @@ impl<'a> Plan<'a> {
     /// Tries other pins and the sweep, with samples as large as the size of the search warrants.
     pub fn tuned(mut self, limits: &Limits) -> Result<Self, Stop> {
         let (prepared, model, width) = (self.prepared, &self.prepared.model, self.width);
-        let sample = |roots: &Roots, rule, width| {
-            estimate(prepared, &roots.prefixes, &roots.prefix_ids(), rule, width, limits).map(|sample| sample.work)
+        let sample = |roots: &Roots, width| {
+            estimate(prepared, &roots.prefixes, &roots.prefix_ids(), width, limits).map(|sample| sample.work)
         };
         limits.report(Progress { doing: "sampling the search", nodes: 0, fraction: None });
         if width >= 2 * NARROWEST_SAMPLE {
-            self.work = sample(&self.roots, Rule::FewestOptions, width)?;
+            self.work = sample(&self.roots, width)?;
             for &pin in self.pins.iter().take(MOST_PINS).skip(1) {
                 let roots = Roots::new(model, self.group, Some(pin), limits)?;
-                let work = sample(&roots, Rule::FewestOptions, width)?;
+                let work = sample(&roots, width)?;
                 // Samples are noisy, so the more promising item has the benefit of the doubt.
                 if work < 0.8 * self.work {
                     (self.pin, self.roots, self.work) = (Some(pin), roots, work);
@@ -83,15 +84,14 @@ impl<'a> Plan<'a> {
             }
         }
         if prepared.judge.is_idle() && Sweep::suits(model) && self.work > SHORT_TASK {
-            // More of its nodes are dead, so it needs a wider sample.
-            let mut work = sample(&self.roots, Rule::FirstOpen, 2 * width)?;
+            let (sweep, roots) = (Sweep::new(model), self.roots.prefix_ids());
+            let work = estimate_sweep((model, &sweep), &self.roots.prefixes, &roots, width, limits)?;
             // A close call deserves a second look.
             if (0.5..2.0).contains(&(work / self.work)) {
-                self.work = sample(&self.roots, Rule::FewestOptions, 3 * width)?;
-                work = sample(&self.roots, Rule::FirstOpen, 6 * width)?;
+                self.work = sample(&self.roots, 3 * width)?;
             }
             if work < self.work {
-                (self.sweep, self.work) = (Some(Sweep::new(model)), work);
+                (self.sweep, self.work) = (Some(sweep), work);
             }
         }
         Ok(self)

@@ -3,12 +3,13 @@
 //! This is Knuth's random probing, but the probes share their fate: those that die are replaced by children of those
 //! that live, so the sample reaches the depths at which most of the nodes are.
 
-use super::{Branch, Cursor, Position, PrefixId, Prefixes, Rule, dense, sweep, turns_dense};
+use super::{Branch, Cursor, Position, PrefixId, Prefixes, Rule, Sweep, dense, sweep, turns_dense};
 use crate::limits::{Limits, Stop};
-use crate::search::cover::model::Prepared;
+use crate::search::cover::model::{Model, Prepared};
 
 /// Sampling stops once the tree is known to need this much work.
 const ENDLESS: f64 = 1e18;
+const WIDEST_SWEEP: usize = 4096;
 
 pub struct Estimate {
     /// In the units of [`super::Meter`].
@@ -17,12 +18,11 @@ pub struct Estimate {
     pub spent: u64,
 }
 
-/// The work of searching below all of `roots`, from `width` nodes of each level.
+/// The work of searching below all of `roots` by fewest options, from `width` nodes of each level.
 pub fn estimate(
     prepared: &Prepared<'_>,
     prefixes: &Prefixes,
     roots: &[PrefixId],
-    rule: Rule,
     width: usize,
     limits: &Limits,
 ) -> Result<Estimate, Stop> {
@@ -43,10 +43,9 @@ pub fn estimate(
             let sparse_work = 2 * position.drain_work() + judge.size() as u64;
             estimate.spent += sparse_work;
             estimate.work += weight * kernel_work.unwrap_or(sparse_work) as f64;
-            let branch = if judge.admits(model, position.chosen()) { position.branch(rule) } else { Branch::Dead };
-            if rule == Rule::FirstOpen {
-                *kernel_work = Some(sweep::NODE_WORK);
-            } else if is_dense && position.live_count() <= dense::most_options(model) {
+            let admitted = judge.admits(model, position.chosen());
+            let branch = if admitted { position.branch(Rule::FewestOptions) } else { Branch::Dead };
+            if is_dense && position.live_count() <= dense::most_options(model) {
                 if kernel_work.is_none() {
                     estimate.work += weight * 4.0 * position.live_count() as f64;
                 }
@@ -67,6 +66,30 @@ pub fn estimate(
         level = sample(options.len(), width, &mut rng).map(child).collect();
     }
     Ok(estimate)
+}
+
+/// As [`estimate`], for the sweep. More of its nodes are dead, and each is far cheaper, so its sample is wider.
+pub fn estimate_sweep(
+    (model, sweep): (&Model, &Sweep),
+    prefixes: &Prefixes,
+    roots: &[PrefixId],
+    width: usize,
+    limits: &Limits,
+) -> Result<f64, Stop> {
+    let (mut rng, mut cursor) = (fastrand::Rng::with_seed(width as u64), Cursor::new(model));
+    let enter = |index: usize| sweep.enter(cursor.go_to(prefixes, roots[index]));
+    let entered: Vec<_> = sample(roots.len(), width, &mut rng).map(enter).collect();
+    let mut level: Vec<(u128, &[u64])> = entered.iter().map(|(taken, alive)| (*taken, &alive[..])).collect();
+    let (mut size, mut nodes) = (roots.len() as f64, 0.0);
+    while !level.is_empty() && nodes < ENDLESS {
+        limits.check()?;
+        nodes += size;
+        let children = level.iter().flat_map(|&(taken, alive)| sweep.children(taken, alive).map(move |it| (it, alive)));
+        let children: Vec<_> = children.collect();
+        size *= children.len() as f64 / level.len() as f64;
+        level = sample(children.len(), (32 * width).min(WIDEST_SWEEP), &mut rng).map(|index| children[index]).collect();
+    }
+    Ok(nodes * sweep::NODE_WORK as f64)
 }
 
 /// Up to `width` numbers below `count`, one from each of as many equal stretches.

@@ -9,7 +9,7 @@ mod rows;
 mod scan;
 mod sweep;
 
-pub use estimate::estimate;
+pub use estimate::{estimate, estimate_sweep};
 pub use meter::{End, Flow, Meter};
 pub use position::{Branch, Position, Rule};
 pub use prefix::{Cursor, PrefixId, Prefixes};
@@ -138,8 +138,10 @@ pub fn turns_dense(prepared: &Prepared<'_>) -> bool {
 
 /// The numbers of the bits that are set.
 fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(word, &bits)| {
-        let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.take_while(|&rest| rest != 0).map(move |rest| 64 * word + rest.trailing_zeros() as usize)
-    })
+    words.iter().enumerate().flat_map(|(at, &word)| bits(word).map(move |bit| 64 * at + bit))
+}
+
+fn bits(word: u64) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }

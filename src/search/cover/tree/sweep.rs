@@ -57,15 +57,7 @@ impl Sweep {
 
     /// Searches all that is below a position.
     pub fn search(&self, position: &Position<'_>, meter: &mut Meter<'_>, visitor: &mut dyn Visitor) -> Flow {
-        let items = 0..position.model.items.len() as u32;
-        let taken: u128 = items.map(|item| u128::from(position.room(item) == 0) << item).sum();
-        let alive = |batch: &Batch| {
-            (0..)
-                .zip(&batch.options)
-                .map(|(bit, &(_, option))| u64::from(position.is_alive(option)) << bit)
-                .sum::<u64>()
-        };
-        let alive: Vec<u64> = self.batches.iter().map(alive).collect();
+        let (taken, alive) = self.enter(position);
         let mut cover = position.chosen().to_vec();
         if self.needed & !taken == 0 {
             return visitor.solution(&cover);
@@ -101,13 +93,31 @@ impl Sweep {
         meter.spend(nodes, nodes * NODE_WORK + self.batches.len() as u64 * 4)
     }
 
+    /// The items that a position has taken, and for each batch its live options.
+    pub(super) fn enter(&self, position: &Position<'_>) -> (u128, Vec<u64>) {
+        let items = 0..position.model.items.len() as u32;
+        let taken = items.map(|item| u128::from(position.room(item) == 0) << item).sum();
+        let alive = |batch: &Batch| {
+            let options = (0..).zip(&batch.options);
+            options.map(|(bit, &(_, option))| u64::from(position.is_alive(option)) << bit).sum::<u64>()
+        };
+        (taken, self.batches.iter().map(alive).collect())
+    }
+
+    /// What is taken in each child of a node.
+    pub(super) fn children(&self, taken: u128, alive: &[u64]) -> impl Iterator<Item = u128> {
+        let batches = self.starting.get((self.needed & !taken).trailing_zeros() as usize).cloned().unwrap_or_default();
+        batches.flat_map(move |batch| {
+            let fitting = self.batches[batch].fitting(taken, alive[batch]);
+            super::bits(fitting).map(move |bit| taken | self.batches[batch].options[bit].0)
+        })
+    }
+
     /// Stacks the node once for each batch that has an option for it, with no branch on whether one has.
     #[inline(always)]
     fn push(&self, stack: &mut Vec<Node>, height: &mut usize, alive: &[u64], node: Node) {
-        let bytes = node.taken.to_le_bytes();
         for batch in self.starting[(self.needed & !node.taken).trailing_zeros() as usize].clone() {
-            let rows = self.batches[batch].fitting.iter().map(|(byte, rows)| rows[usize::from(bytes[byte % 16])]);
-            let fitting = rows.fold(alive[batch], |fitting, row| fitting & row);
+            let fitting = self.batches[batch].fitting(node.taken, alive[batch]);
             if *height == stack.len() {
                 stack.push(node);
             }
@@ -142,5 +152,12 @@ impl Batch {
             (byte, rows)
         };
         Self { options: options.to_vec(), fitting: (0..16).filter(|&byte| touched[byte] != 0).map(table).collect() }
+    }
+
+    /// Those of the `alive` options that do not clash with what is taken.
+    #[inline(always)]
+    fn fitting(&self, taken: u128, alive: u64) -> u64 {
+        let bytes = taken.to_le_bytes();
+        self.fitting.iter().fold(alive, |fitting, (byte, rows)| fitting & rows[usize::from(bytes[byte % 16])])
     }
 }
