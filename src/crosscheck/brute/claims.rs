@@ -5,11 +5,20 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::sequences::Graph;
-use crate::crosscheck::table::{Ending, Moment, Table};
+use crate::crosscheck::table::{Ending, Moment, Play, Table};
 use crate::meaning::tree::GoalKind;
 
 /// Nothing if that depends on how observations and choices may be renamed, or on a `secret` group.
 pub fn holds(table: &Table, claim: usize) -> Option<bool> {
+    // A move is illegal if a secret can make it so. What else it could lead to is in the table, but is not reached.
+    let is_mixed = |plays: &Vec<Play>| {
+        plays.iter().any(|play| play.ending == Ending::Illegal)
+            && plays.iter().any(|play| matches!(play.ending, Ending::State(_)) && play.moments.iter().any(is_hidden))
+    };
+    holds_throughout(table, claim).filter(|&holds| holds || !table.plays.iter().flatten().any(is_mixed))
+}
+
+fn holds_throughout(table: &Table, claim: usize) -> Option<bool> {
     let Some(images) = state_images(table, claim) else { return Some(false) };
     let answers = || images.iter().enumerate().map(|(state, &image)| (&table.answers[state], &table.answers[image]));
     let keeps_goal = match table.kind {
@@ -21,8 +30,7 @@ pub fn holds(table: &Table, claim: usize) -> Option<bool> {
     if !keeps_goal {
         return Some(false);
     }
-    let mut moments = table.plays.iter().flatten().flatten().flat_map(|play| &play.moments);
-    if table.blind().is_some() || moments.any(|moment| !matches!(moment, Moment::Hidden(_))) {
+    if table.blind().is_some() || !moments(table).all(is_hidden) {
         return None;
     }
     let unmoved = (0..images.len()).collect_vec();
@@ -62,6 +70,11 @@ pub fn fixing_start(table: &Table, graph: &Graph) -> Option<Vec<Vec<usize>>> {
             }
             effects.into_iter().sorted()
         };
+        // What they show may tell apart two turns that do the same, and then decides which goes to which.
+        let observes = moments(table).any(|moment| matches!(moment, Moment::Saw(_)));
+        if observes && !by_effect(&images).map(|(cost, effect, _)| (cost, effect)).all_unique() {
+            return None;
+        }
         let mut turns = vec![0; graph.turns.len()];
         for (from, to) in by_effect(&images).zip(by_effect(&(0..images.len()).collect_vec())) {
             turns[from.2] = ((from.0, from.1) == (to.0, to.1)).then_some(to.2)?;
@@ -101,6 +114,14 @@ pub fn count_classes(solutions: &[Vec<usize>], group: &[Vec<usize>], ordered: bo
         if ordered { turns.collect_vec() } else { turns.sorted().collect() }
     };
     solutions.iter().map(|solution| group.iter().map(|element| image(solution, element)).min()).unique().count()
+}
+
+fn moments(table: &Table) -> impl Iterator<Item = &Moment> {
+    table.plays.iter().flatten().flatten().flat_map(|play| &play.moments)
+}
+
+fn is_hidden(moment: &Moment) -> bool {
+    matches!(moment, Moment::Hidden(_))
 }
 
 fn state_images(table: &Table, claim: usize) -> Option<Vec<usize>> {

@@ -194,6 +194,9 @@ impl Writer<'_> {
                     format!("@a[find(@a, {})] = {}", self.colour(), self.colour())
                 }
                 21 | 22 => format!("observe {}", self.condition(1)),
+                // A colour that is renamed must not be mistaken for a count or a truth, which are not.
+                23 if self.recolours => format!("observe [{}]", self.place()),
+                27 if self.recolours => format!("observe [{}], [{}]", self.place(), self.place()),
                 23 => format!("observe {}", self.place()),
                 24 => format!("observe count(x == {} for x in @a)", self.colour()),
                 25 if depth > 0 => self.pick("secret"),
