@@ -17,6 +17,7 @@ use crate::search::parallel;
 
 const MOST_RANKS: f64 = 6000.0;
 const MOST_TABLE_ENTRIES: usize = 1 << 26;
+const MOST_FACTORS: usize = 128;
 const SHARE: usize = 1024;
 const EXAMPLES: usize = 5;
 
@@ -196,21 +197,34 @@ impl Census {
                 return Ok(None);
             }
         }
-        let residues = residues.iter().map(widened).collect_vec();
+        let residues: Numbered<Permutation> = residues.iter().map(widened).collect();
         self.ranks.insert(start.to_vec());
-        let mut afters = vec![Vec::new(); residues.len()];
-        while let Some(colouring) = self.ranks.get_index(afters[0].len()).cloned() {
+        for next in 0..ranks {
             limits.check()?;
-            for (after, residue) in afters.iter_mut().zip(&residues) {
-                after.push(self.ranks.insert_full(moved(&colouring, residue)).0 as u16);
-            }
+            let Some(colouring) = self.ranks.get_index(next).filter(|_| self.ranks.len() < ranks).cloned() else {
+                break;
+            };
+            self.ranks.extend(residues.iter().map(|residue| moved(&colouring, residue)));
         }
-        for after in afters {
+        let undone = residues.iter().take(MOST_FACTORS).map(Permutation::inverse).collect_vec();
+        for residue in &residues {
+            limits.check()?;
+            let Some(after) = self.table_of(residue, &residues, &undone) else { return Ok(None) };
             let mut before = after.clone();
             after.iter().zip(0..).for_each(|(&image, rank)| before[image as usize] = rank);
             self.tables.push([after, before]);
         }
         Ok(Some(self))
+    }
+
+    /// Most residues are the product of two that have their tables, which saves looking up every rank.
+    fn table_of(&self, residue: &Permutation, all: &Numbered<Permutation>, undone: &[Permutation]) -> Option<Vec<u16>> {
+        let product = undone.iter().zip(&self.tables).find_map(|(undone, [second, _])| {
+            let [first, _] = self.tables.get(all.get_index_of(&residue.then(undone))?)?;
+            Some(first.iter().map(|&rank| second[rank as usize]).collect())
+        });
+        let image = |colouring: &Colouring| Some(self.ranks.get_index_of(&moved(colouring, residue))? as u16);
+        product.or_else(|| self.ranks.iter().map(image).collect())
     }
 }
 
