@@ -90,3 +90,14 @@ fn a_limit_gives_bounds_and_no_claim() {
     let result = gallery("mastermind", &["--set=pegs=5", "--set=colours=8", "--optimal", "--time-limit=300ms"]);
     assert!(result["status"] == "unknown" || result["status"] == "solved" && result["optimal"] == false, "{result}");
 }
+
+#[test]
+fn strings_of_several_lines_can_be_seen_chosen_and_played() {
+    let source = r#"
+        const cards = [unlines(["a", "", " b"]), unlines([" c", " d "]), unlines(["e", "f"])]
+        state x: 0..=2 = secret
+        move turn(guess in cards) { observe cards[x]; choose card in cards; if card == guess == cards[x] { win } }
+    "#;
+    let answer = puzc_on("solve", source).json();
+    assert_eq!((&answer["cost"], &answer["optimal"]), (&json!(2), &json!(true)));
+}

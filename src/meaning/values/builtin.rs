@@ -71,6 +71,7 @@ catalogue! {
         Text "text(x)" 1..=1 => "A value as it is written in a file; a string as it is.",
         Number "number(s)" 1..=1 => "The integer that a string of digits spells.",
         Lines "lines(s)" 1..=1 => "The lines of a string.",
+        Unlines "unlines(xs)" 1..=1 => "One string, with these as its lines.",
         Split "split(s, mark)" 1..=2 => "The words of a string; with a mark, the parts between the marks.",
         Read "read(path)" 1..=1 => "The text of a file, found from this file's folder.",
     }

@@ -114,6 +114,16 @@ pub fn call(builtin: Builtin, arguments: &[Value], budget: &mut Budget) -> Outco
             first.to_string().as_str().into()
         }
         Builtin::Number => number(&first.string()?)?.into(),
+        Builtin::Unlines => {
+            let mut letters = Vec::new();
+            for line in first.items()?.iter() {
+                let line = line.string()?;
+                budget.spend(line.len() + 1)?;
+                letters.extend(line.chars().chain(['\n']));
+            }
+            letters.pop();
+            Value::Text(letters.into())
+        }
         Builtin::Lines | Builtin::Split => {
             let (text, mark) = (first.string()?, second.map(Value::string).transpose()?);
             let parts: Vec<&str> = match mark.as_deref() {

@@ -68,10 +68,7 @@ impl Value {
             Self::Int(value, _) => return write!(out, "{value}"),
             Self::Bool(value, _) => return write!(out, "{value}"),
             Self::Member(member, _) => return out.write_str(&member.notation),
-            Self::Text(letters) => {
-                let quote = if letters.contains(&'\n') || letters.contains(&'"') { "\"\"\"" } else { "\"" };
-                return write!(out, "{quote}{}{quote}", letters.iter().collect::<String>());
-            }
+            Self::Text(letters) => return write_string(out, &letters.iter().collect::<String>()),
             Self::Place(id) => return out.write_str(&place(*id)),
             Self::Endless => return out.write_str("infinite"),
             Self::Opaque(_) => return out.write_str("…"),
@@ -107,4 +104,14 @@ impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write(out, &|_| "…".into())
     }
+}
+
+/// A literal loses its indentation and trailing spaces, and a blank line ends a solution, so those need `unlines`.
+fn write_string(out: &mut dyn fmt::Write, text: &str) -> fmt::Result {
+    let is_plain = |line: &str| !line.is_empty() && !line.ends_with([' ', '\t']);
+    if text.contains('\n') && (text.starts_with([' ', '\t']) || !text.split('\n').all(is_plain)) {
+        return write!(out, "unlines({})", Value::list(text.split('\n').map(Value::from).collect()));
+    }
+    let quote = if text.contains(['\n', '"']) { "\"\"\"" } else { "\"" };
+    write!(out, "{quote}{text}{quote}")
 }
