@@ -4,9 +4,11 @@
 //! it costs less than the searching that it would have saved, so an easy position never pays for a large table.
 
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 
+use super::endings::Endings;
 use super::pieces::Pieces;
 use super::sequences::{Action, Edge, Sequences, Word};
 use super::table::Table;
@@ -25,6 +27,7 @@ const MOST_TASKS: f64 = 4096.0;
 
 pub struct Deepening {
     pub table: Table,
+    endings: OnceLock<Endings>,
     /// The cost of one step.
     unit: u64,
     /// Leaves searched since the table last grew, for any start.
@@ -66,7 +69,7 @@ impl Deepening {
         let undone = pieces.moves.iter().map(Permutation::inverse).collect_vec();
         let backward = Sequences::learn(&undone, costs, !tokens.banned.is_empty());
         let table = Table::new(tokens, costs.iter().map(|cost| cost / unit).collect(), backward, limits)?;
-        Ok(Self { table, unit, searched: 0.0 })
+        Ok(Self { table, endings: OnceLock::new(), unit, searched: 0.0 })
     }
 
     /// Raises the proof's bound until a solution is found or its nodes would pass `budget`.
@@ -113,7 +116,9 @@ impl Deepening {
 
     fn tree<'a>(&'a self, tokens: &'a Tokens, sequences: &'a Sequences) -> Tree<'a> {
         let Table { costs, fingerprints, .. } = &self.table;
-        Tree { tokens, moves: &tokens.forward, costs, sequences, fingerprints, horizon: self.table.depth() }
+        let endings =
+            self.endings.get_or_init(|| Endings::new(&tokens.forward, costs, sequences, !tokens.banned.is_empty()));
+        Tree { tokens, moves: &tokens.forward, costs, endings, sequences, fingerprints, horizon: self.table.depth() }
     }
 
     /// Looks for a solution of exactly `bound` steps, knowing that none has fewer.
@@ -143,7 +148,16 @@ impl Deepening {
                 let abandoned = || outbox.is_closed();
                 let mut walk = Walk::new(
                     tree,
-                    Probing { tokens, table, position, limits, abandoned: &abandoned, nodes: 0, batches: 0 },
+                    Probing {
+                        tokens,
+                        table,
+                        endings: tree.endings,
+                        position,
+                        limits,
+                        abandoned: &abandoned,
+                        nodes: 0,
+                        batches: 0,
+                    },
                 );
                 let outcome = walk.begin(position, edge.action, edge.context, *left).break_value();
                 let outcome = outcome.or_else(|| walk.flush().break_value());
@@ -189,6 +203,7 @@ fn tasks(tree: Tree<'_>, start: &[Spot], bound: u64, wanted: usize) -> Vec<Task>
 struct Probing<'a> {
     tokens: &'a Tokens,
     table: &'a Table,
+    endings: &'a Endings,
     position: &'a [Spot],
     limits: &'a Limits,
     abandoned: &'a dyn Fn() -> bool,
@@ -207,7 +222,7 @@ impl Visitor for Probing<'_> {
     fn visit(&mut self, leaves: &[Leaf], trail: &[Action]) -> ControlFlow<Self::Outcome> {
         self.nodes += leaves.len() as u64;
         for leaf in leaves.iter().filter(|leaf| self.table.filters[leaf.left as usize].may_hold(leaf.fingerprint)) {
-            let (word, mut position) = (leaf.word(trail), self.position.to_vec());
+            let (word, mut position) = (leaf.word(trail, self.endings), self.position.to_vec());
             for &action in &word {
                 position.iter_mut().for_each(|spot| *spot = self.tokens.forward[action as usize][*spot as usize]);
             }

@@ -47,12 +47,10 @@ impl Fingerprints {
             (Kernel::Avx2 | Kernel::Avx512, width) => unsafe {
                 match width {
                     1 => avx2::sums::<1>(&self.rows, position, action),
-
                     _ => avx2::sums::<MOST_VECTORS>(&self.rows, position, action),
                 }
             },
             (_, 1) => sums::<1>(&self.rows, position, action),
-
             _ => sums::<MOST_VECTORS>(&self.rows, position, action),
         };
         let both = (u64::from(first) << 32 | u64::from(second)).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -7,6 +7,7 @@ mod beam;
 mod cells;
 mod census;
 mod deepening;
+mod endings;
 mod filter;
 mod fingerprint;
 mod membership;

@@ -8,6 +8,7 @@ use std::ops::{ControlFlow, Range};
 use hashbrown::HashTable;
 use itertools::Itertools;
 
+use super::endings::Endings;
 use super::filter::Filter;
 use super::fingerprint::Fingerprints;
 use super::sequences::{Action, Sequences, Word};
@@ -34,6 +35,7 @@ pub struct Table {
     pub filters: Vec<Filter>,
     /// For the moves undone.
     sequences: Sequences,
+    endings: Endings,
     classes: Classes,
     /// The classes of each layer that is kept exactly.
     layers: Vec<Range<usize>>,
@@ -66,6 +68,7 @@ impl Table {
         let (fingerprints, classes) = (Fingerprints::new(tokens), Classes::default());
         let (filters, layers, arrivals) = Default::default();
         let mut table = Self {
+            endings: Endings::new(&tokens.backward, &costs, &backward, !tokens.banned.is_empty()),
             fingerprints,
             costs,
             filters,
@@ -197,8 +200,8 @@ impl Table {
     }
 
     fn tree<'a>(&'a self, tokens: &'a Tokens) -> Tree<'a> {
-        let Self { costs, sequences, fingerprints, .. } = self;
-        Tree { tokens, moves: &tokens.backward, costs, sequences, fingerprints, horizon: 0 }
+        let Self { costs, endings, sequences, fingerprints, .. } = self;
+        Tree { tokens, moves: &tokens.backward, costs, endings, sequences, fingerprints, horizon: 0 }
     }
 
     fn list(&mut self, tokens: &Tokens, filter: &Filter, limits: &Limits) -> Result<(), Stop> {

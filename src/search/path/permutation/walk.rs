@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 
+use super::endings::Endings;
 use super::fingerprint::Fingerprints;
 use super::sequences::{Action, Edge, Sequences, Word};
 use super::tokens::{Spot, SpotMap, Tokens};
@@ -17,6 +18,7 @@ pub struct Tree<'a> {
     pub tokens: &'a Tokens,
     pub moves: &'a [SpotMap],
     pub costs: &'a [u64],
+    pub endings: &'a Endings,
     pub sequences: &'a Sequences,
     pub fingerprints: &'a Fingerprints,
     /// A sequence ends as soon as no more than this is left to spend.
@@ -28,8 +30,8 @@ pub struct Tree<'a> {
 pub struct Leaf {
     pub fingerprint: u64,
     pub left: u32,
-    pub action: Action,
-    /// Where the moves before `action` lie in the batch's trail.
+    ending: u16,
+    /// Where the moves before the ending lie in the batch's trail.
     from: u32,
     length: u16,
 }
@@ -54,8 +56,8 @@ pub struct Walk<'a, V> {
 }
 
 impl Leaf {
-    pub fn word(&self, trail: &[Action]) -> Word {
-        [&trail[self.from as usize..][..self.length as usize], &[self.action]].concat()
+    pub fn word(&self, trail: &[Action], endings: &Endings) -> Word {
+        [&trail[self.from as usize..][..self.length as usize], &endings.all[self.ending as usize].word].concat()
     }
 }
 
@@ -107,7 +109,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
     }
 
     fn branch(&mut self, edges: &[Edge], left: u64) -> ControlFlow<V::Outcome> {
-        let Tree { tokens, moves, costs, sequences, fingerprints, horizon } = self.tree;
+        let Tree { tokens, moves, costs, endings, sequences, horizon, .. } = self.tree;
         let (depth, count) = (self.path.len(), tokens.count);
         let mut from = None;
         for edge in edges {
@@ -116,27 +118,56 @@ impl<'a, V: Visitor> Walk<'a, V> {
             let (position, next) = self.positions[depth * count..].split_at_mut(count);
             if !tokens.permits(position, action) {
                 continue;
-            }
-            if left > horizon {
-                apply(position, action, &mut next[..count]);
-                self.path.push(edge.action);
-                self.branch(&sequences.edges[edge.context as usize], left)?;
-                self.path.pop();
-                from = None;
+            } else if left <= horizon {
+                let from = *from.get_or_insert_with(|| self.mark_trail());
+                self.add_leaf(edge.action, action, left, from);
                 continue;
             }
-            let from = *from.get_or_insert_with(|| {
-                let from = self.trail.len() as u32;
-                if V::TRAILS {
-                    self.trail.extend_from_slice(&self.path);
-                }
-                from
-            });
-            let fingerprint = fingerprints.after(position, action);
-            let leaf = Leaf { fingerprint, left: left as u32, action: edge.action, from, length: depth as u16 };
-            self.visitor.prefetch(&leaf);
-            self.leaves.push(leaf);
+            apply(position, action, &mut next[..count]);
+            self.path.push(edge.action);
+            if left - horizon == endings.steps {
+                self.finish(endings.of(edge.context), left)?;
+            } else {
+                self.branch(&sequences.edges[edge.context as usize], left)?;
+            }
+            self.path.pop();
+            from = None;
         }
+        self.flush_if_full()
+    }
+
+    fn finish(&mut self, endings: &[u16], left: u64) -> ControlFlow<V::Outcome> {
+        let from = self.mark_trail();
+        for &number in endings {
+            let ending = &self.tree.endings.all[number as usize];
+            if let Some(left) = left.checked_sub(ending.cost) {
+                self.add_leaf(number, &ending.map, left, from);
+            }
+        }
+        self.flush_if_full()
+    }
+
+    /// Puts the moves so far on the trail, and says where.
+    #[inline]
+    fn mark_trail(&mut self) -> u32 {
+        let from = self.trail.len() as u32;
+        if V::TRAILS {
+            self.trail.extend_from_slice(&self.path);
+        }
+        from
+    }
+
+    #[inline(always)]
+    fn add_leaf(&mut self, ending: u16, map: &SpotMap, left: u64, from: u32) {
+        let (depth, count) = (self.path.len(), self.tree.tokens.count);
+        let fingerprint = self.tree.fingerprints.after(&self.positions[depth * count..][..count], map);
+        let leaf = Leaf { fingerprint, left: left as u32, ending, from, length: depth as u16 };
+        self.visitor.prefetch(&leaf);
+        self.leaves.push(leaf);
+    }
+
+    #[inline]
+    fn flush_if_full(&mut self) -> ControlFlow<V::Outcome> {
         if self.leaves.len() >= BATCH { self.flush() } else { ControlFlow::Continue(()) }
     }
 }
