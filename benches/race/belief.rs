@@ -25,7 +25,7 @@ pub fn cases() -> Vec<Case> {
         best("glasses-12-8", GLASSES, "wells=12 hands=8", 7),
         beside_listing("coins-8", COINS, "coins=8", 255),
         best("coins-16", COINS, "coins=16", 65535),
-        beside_listing("mastermind-4x4", MASTERMIND, "colours=4", 4),
+        beside_listing("mastermind-3x4", MASTERMIND, "pegs=3 colours=4", 4),
         best("mastermind-4x8", MASTERMIND, "colours=8", 6),
         best("mastermind-5x5", MASTERMIND, "pegs=5 colours=5", 5),
         beside_listing("counterfeit-8", COUNTERFEIT, "n=8", 3),
