@@ -83,3 +83,17 @@ fn a_goal_may_fix_only_some_places() {
     let answer = puzc_on("solve", source).args(["--no-symmetry", "--optimal", "--random", "1"]).json();
     assert!((1..=8).contains(&number(&answer, "cost")) && answer["optimal"] == true, "{answer}");
 }
+
+/// The layers are those of brute force on the interpreter. Asking the group about each goal here takes a minute.
+#[test]
+fn a_small_space_of_like_pieces_is_measured_from_its_goals() {
+    let source = "
+        state a[0..<4]: 0..=2 = [1, 0, 1, 0]
+        state p: 0..<4 = 0
+        move step { p = (p + 1) % 4; swap(a[min(p + 1, 3)], a[(p + 1) % 4]) }
+        move turn { relabel(a[min(p + 1, 3)], 0..=2); swap(a[(p + 1) % 4], a[p]) }
+        goal count(x == 2 for x in a) == 3
+    ";
+    let found = common::puzc_on("explore", source).args(["--to-goal"]).json();
+    assert_eq!(found["layers"], serde_json::json!([32, 28, 40, 51, 63, 59, 37, 13, 1]));
+}

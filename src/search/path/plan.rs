@@ -174,7 +174,7 @@ impl<'a> Planner<'a> {
     /// The goals that moves reach from the start, where structure tells and every move can be undone.
     fn reachable_goals(&mut self, start: &[u16]) -> Result<Option<Vec<State>>, Stop> {
         if let Some(puzzle) = &mut self.permutation {
-            return puzzle.reachable_goals(start);
+            return if puzzle.is_tiny(start)? { Ok(None) } else { puzzle.reachable_goals(start) };
         }
         let sliding = self.sliding(start)?.filter(|sliding| sliding.reaches_goal(start));
         Ok(sliding.map(|sliding| vec![sliding.board.goal.clone()]))

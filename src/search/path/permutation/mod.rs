@@ -50,6 +50,7 @@ use crate::search::{Answer, Explanation, Problem, Verdict};
 
 /// Smaller spaces are left to breadth-first search, which needs no tables.
 const SMALL_SPACE: f64 = 1e9;
+const TINY_SPACE: f64 = 1e5;
 const MANY_POINTS: usize = 128;
 const LEAST_CENSUS: f64 = 4096.0;
 
@@ -114,9 +115,14 @@ impl<'a> Puzzle<'a> {
         Ok(Some(reachable))
     }
 
+    /// Whether listing every state is sure to be quick. Asking the group about like pieces is not.
+    pub fn is_tiny(&mut self, start: &[u16]) -> Result<bool, Stop> {
+        Ok(!is_forced() && self.states(start)?.is_some_and(|states| approximately(&states) < TINY_SPACE))
+    }
+
     /// Whether [`Self::optimal`] is likely to beat bidirectional breadth-first search.
     pub fn prefers_deepening(&mut self, start: &[u16]) -> Result<bool, Stop> {
-        if std::env::var("PUZC_PATH").is_ok_and(|method| method == "group") {
+        if is_forced() {
             return Ok(true);
         }
         if self.states(start)?.is_none_or(|states| approximately(&states) < SMALL_SPACE) {
@@ -238,4 +244,9 @@ impl<'a> Puzzle<'a> {
 
 fn approximately(count: &BigUint) -> f64 {
     count.to_f64().unwrap_or(f64::INFINITY)
+}
+
+/// Tests use the group however small the puzzle.
+fn is_forced() -> bool {
+    std::env::var("PUZC_PATH").is_ok_and(|method| method == "group")
 }
