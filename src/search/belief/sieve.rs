@@ -38,7 +38,7 @@ impl Sieve {
                     return Ok(None);
                 };
                 let mut codes = [ENDS; 256];
-                for (code, _) in (0..).zip(&table.signals).filter(|(_, signal)| signal.kind != ENDED) {
+                for (code, _) in (0..ENDS).zip(&table.signals).filter(|(_, signal)| signal.kind != ENDED) {
                     codes[code as usize] = code;
                 }
                 strip.iter_mut().zip(row).for_each(|(lanes, &signal)| lanes[lane] = codes[signal as usize]);
