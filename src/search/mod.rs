@@ -1,6 +1,7 @@
 //! The three backends. Each sees only the IR and its analysis: never the syntax, another backend or the terminal.
 
 pub mod belief;
+mod bits;
 pub mod path;
 
 pub mod cover;

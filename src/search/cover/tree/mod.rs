@@ -16,6 +16,7 @@ pub use prefix::{Cursor, PrefixId, Prefixes};
 pub use sweep::Sweep;
 
 use super::model::{Judge, Judgement, OptionId, Prepared};
+use crate::search::bits::{bits, ones};
 use crate::search::cpu;
 use dense::Dense;
 use position::Mark;
@@ -134,14 +135,4 @@ impl<'a> Searcher<'a> {
 /// Whether the bottom of the tree is searched on bit sets.
 pub fn turns_dense(prepared: &Prepared<'_>) -> bool {
     prepared.judge.is_idle() && dense::suits(&prepared.model)
-}
-
-/// The numbers of the bits that are set.
-fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(at, &word)| bits(word).map(move |bit| 64 * at + bit))
-}
-
-fn bits(word: u64) -> impl Iterator<Item = usize> {
-    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }

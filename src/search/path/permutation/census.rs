@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::pieces::{Colour, Colouring, Pieces, moved};
 use crate::analysis::group::Permutation;
 use crate::limits::{Limits, Progress, Stop};
+use crate::search::bits::{bits, ones};
 use crate::search::parallel;
 
 const MOST_RANKS: f64 = 6000.0;
@@ -255,17 +256,4 @@ fn widened(bytes: &Bytes) -> Permutation {
 
 fn count(words: &[u64]) -> u64 {
     words.iter().map(|word| u64::from(word.count_ones())).sum()
-}
-
-#[inline]
-fn bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        bit
-    })
-}
-
-fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(number, &word)| bits(word).map(move |bit| 64 * number + bit))
 }
