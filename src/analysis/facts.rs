@@ -1,13 +1,15 @@
 //! What holds of the moves of any puzzle without secrets, worked out once and only when it is needed.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use itertools::Itertools;
 
 use super::cases::{Case, Cases, Effect};
 use super::{cached, goals};
-use crate::ir::{ExprId, PlaceId, Rules, State};
+use crate::ir::{ExprId, PlaceId, Relabelling, Rules, State};
 use crate::limits::{Limits, Stop};
+
+const MOST_GOALS_KEPT: usize = 1024;
 
 pub struct Facts<'a> {
     pub rules: &'a Rules,
@@ -16,12 +18,27 @@ pub struct Facts<'a> {
     /// Sets of places whose contents moves only rearrange.
     pub pools: Vec<Vec<PlaceId>>,
     inverse: OnceCell<Option<Cases>>,
+    last_goals: RefCell<Option<Listing>>,
+}
+
+/// One attempt to list the goals.
+struct Listing {
+    contents: Vec<State>,
+    most: usize,
+    goals: Option<Vec<State>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(rules: &'a Rules, limits: &'a Limits) -> Result<Self, Stop> {
         let cases = Cases::of(rules, limits)?;
-        Ok(Self { rules, limits, pools: cases.pools(rules), cases, inverse: OnceCell::new() })
+        Ok(Self {
+            rules,
+            limits,
+            pools: cases.pools(rules),
+            cases,
+            inverse: OnceCell::new(),
+            last_goals: RefCell::new(None),
+        })
     }
 
     /// The moves backwards, if they can be derived.
@@ -40,8 +57,30 @@ impl<'a> Facts<'a> {
         self.pools.iter().map(|pool| pool.iter().map(|&place| state[place as usize]).sorted().collect()).collect()
     }
 
+    /// Whether a symmetry takes every state that has the start's contents to another that has.
+    pub fn keeps_contents(&self, symmetry: &Relabelling, start: &[u16]) -> bool {
+        let comes_from_a_pool = |pool: &Vec<PlaceId>| {
+            let sources = pool.iter().map(|&place| symmetry.source[place as usize]).sorted().collect_vec();
+            self.pools.binary_search(&sources).is_ok()
+                && pool.iter().map(|&place| &symmetry.table[place as usize]).all_equal()
+        };
+        self.pools.iter().all(comes_from_a_pool) && self.contents(&symmetry.apply(start)) == self.contents(start)
+    }
+
     /// The goals that have the same contents as `start`, unless they are more than `most`.
     pub fn goals(&self, start: &[u16], most: usize) -> Result<Option<Vec<State>>, Stop> {
-        goals::list(self.rules, &self.pools, start, most, self.limits)
+        let contents = self.contents(start);
+        if let Some(known) = self.last_goals.borrow().as_ref().filter(|known| known.contents == contents) {
+            match &known.goals {
+                Some(goals) if goals.len() <= most => return Ok(Some(goals.clone())),
+                None if most > known.most => {}
+                _ => return Ok(None),
+            }
+        }
+        let goals = goals::list(self.rules, &self.pools, start, most, self.limits)?;
+        if most <= MOST_GOALS_KEPT {
+            self.last_goals.replace(Some(Listing { contents, most, goals: goals.clone() }));
+        }
+        Ok(goals)
     }
 }

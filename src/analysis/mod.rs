@@ -1,15 +1,19 @@
 //! Facts proved about the IR. Each licenses a faster method; none changes an answer.
 
+mod automorphism;
+pub mod bounds;
 pub mod cases;
 pub mod dials;
 pub mod facts;
 pub mod goals;
 pub mod group;
 pub mod intervals;
+pub mod invariants;
 mod obstacle;
 pub mod pieces;
 pub mod sliding;
 pub mod symmetry;
+pub mod things;
 mod union_find;
 pub mod warnings;
 

@@ -25,8 +25,20 @@ const MOST_EXTRA_PROGRAMS: u64 = 300;
 const LEAST_RUNS: u64 = 20;
 const FAILURES_SHOWN: usize = 12;
 /// Small puzzles never need most methods, so each is forced in turn.
-const FORCED: &[&str] =
-    &["group", "group-beam", "minkwitz", "best-first", "beam", "listing", "deepening", "backward", "greedy"];
+const FORCED: &[&str] = &[
+    "group",
+    "group-beam",
+    "minkwitz",
+    "a-star",
+    "invariants",
+    "symmetry",
+    "best-first",
+    "beam",
+    "listing",
+    "deepening",
+    "backward",
+    "greedy",
+];
 
 #[test]
 fn backends_agree_with_brute_force() {

@@ -75,7 +75,9 @@ impl Cases {
         let most = (CASE_ALLOWANCE / ways.len().max(1)).clamp(4, 2048);
         for (turn, condition, end) in ways {
             let writes = if let Step::End(writes) = &rules.steps[end] { &writes[..] } else { &[] };
-            for (guard, writes) in splitter.split(condition, writes, most)? {
+            for (guard, writes) in
+                splitter.split(rules.moves[turn.action as usize].declaration, condition, writes, most)?
+            {
                 let effect = match end {
                     StepId::WIN => Effect::Win,
                     StepId::TRAP => Effect::Trap,
@@ -85,6 +87,12 @@ impl Cases {
             }
         }
         Ok(Self { exprs: splitter.exprs, list })
+    }
+}
+
+impl Case {
+    pub fn writes(&self) -> &[(PlaceId, Source)] {
+        if let Effect::Writes(writes) = &self.effect { writes } else { &[] }
     }
 }
 
@@ -135,6 +143,10 @@ impl Source {
             Self::Copy(place) | Self::Mapped(place, _) => Some(place),
             Self::Constant(_) | Self::Computed(_) => None,
         }
+    }
+
+    pub fn computed(&self) -> Option<ExprId> {
+        if let Self::Computed(id) = *self { Some(id) } else { None }
     }
 
     /// What it gives when [`Self::place`] holds this position.

@@ -1,4 +1,7 @@
 //! Splits one way through a move into plain cases, by substituting values and simplifying.
+//!
+//! `require a == 0 or b == 0` splits on `a` into two cases: "a is 0", and "a is not 0 and b is 0". Comparing `a` with `b`
+//! would take a case for each value. Once it is clear that the cases would be too many, the way is left as code.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -11,6 +14,14 @@ use crate::limits::{Limits, Stop};
 const TOTAL_WORK: usize = 8_000_000;
 const ATTEMPT_WORK: usize = 1_500_000;
 
+/// After this many pieces, their number in all is forecast, and the attempt ends if that is so many times too many.
+const SAMPLE_PIECES: usize = 48;
+const FORECAST_MARGIN: f64 = 4.0;
+/// The ways of one declaration are much alike, so after this many failures the rest are not tried.
+const MOST_FAILURES: usize = 2;
+/// Building this many bytes of tables is as much work as rebuilding an expression.
+const BYTES_FOR_WORK: usize = 256;
+
 pub type Piece = (Guard, Vec<(PlaceId, Source)>);
 
 pub struct Splitter<'a> {
@@ -18,9 +29,23 @@ pub struct Splitter<'a> {
     rules: &'a Rules,
     limits: &'a Limits,
     work: usize,
+    /// For each declaration.
+    failures: FxHashMap<(u32, Depth), usize>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// A piece that is being split.
+struct Fork {
+    piece: Piece,
+    subject: ExprId,
+    /// The tables of the subject, if nothing else reads it.
+    tables: Vec<ExprId>,
+    /// The sets of its values that are still to be tried, last first.
+    branches: Vec<Vec<i64>>,
+    /// Each branch's part of the whole way.
+    share: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Depth {
     Everything,
     Indices,
@@ -28,22 +53,32 @@ enum Depth {
 
 impl<'a> Splitter<'a> {
     pub fn new(rules: &'a Rules, exprs: Exprs, limits: &'a Limits) -> Self {
-        Self { exprs, rules, limits, work: 0 }
+        Self { exprs, rules, limits, work: 0, failures: FxHashMap::default() }
     }
 
     /// At most `most` pieces, which exclude each other and together say the same as the condition and writes.
-    pub fn split(&mut self, condition: ExprId, writes: &[(PlaceId, ExprId)], most: usize) -> Result<Vec<Piece>, Stop> {
+    pub fn split(
+        &mut self,
+        declaration: u32,
+        condition: ExprId,
+        writes: &[(PlaceId, ExprId)],
+        most: usize,
+    ) -> Result<Vec<Piece>, Stop> {
         let Some(whole) = self.simplify(condition, writes.to_vec()) else { return Ok(Vec::new()) };
         for depth in [Depth::Everything, Depth::Indices] {
-            if let Some(pieces) = self.attempt(whole.clone(), depth, most)? {
-                return Ok(pieces);
+            if self.failures.get(&(declaration, depth)) >= Some(&MOST_FAILURES) {
+                continue;
+            }
+            match self.attempt(whole.clone(), depth, most)? {
+                Some(pieces) => return Ok(pieces),
+                None => *self.failures.entry((declaration, depth)).or_default() += 1,
             }
         }
         Ok(vec![whole])
     }
 
     /// The part of a piece in which a place, or a `find`, has this value.
-    pub fn restrict(&mut self, (guard, writes): &Piece, subject: ExprId, value: i64) -> Option<Piece> {
+    pub fn restrict(&mut self, piece: &Piece, subject: ExprId, value: i64) -> Option<Piece> {
         let exprs = &mut self.exprs;
         let holds = match exprs[subject].clone() {
             Expr::Nary(Nary::First, conditions) => {
@@ -54,11 +89,30 @@ impl<'a> Splitter<'a> {
             }
             _ => exprs.is(subject, value),
         };
+        let replaced = FxHashMap::from_iter([(subject, exprs.constant(value))]);
+        self.assuming(piece, holds, replaced)
+    }
+
+    /// The part of a piece in which a place has one of these values, which its tables do not tell apart.
+    fn restrict_to_class(&mut self, fork: &Fork, values: &[i64]) -> Option<Piece> {
+        let exprs = &mut self.exprs;
+        let holds = exprs.map(fork.subject, |value| values.binary_search(&value).is_ok().into());
+        let replaced = fork.tables.iter().map(|&table| (table, exprs.constant(exprs.at(table, values[0])))).collect();
+        self.assuming(&fork.piece, holds, replaced)
+    }
+
+    fn assuming(
+        &mut self,
+        (guard, writes): &Piece,
+        holds: ExprId,
+        mut replaced: FxHashMap<ExprId, ExprId>,
+    ) -> Option<Piece> {
+        let exprs = &mut self.exprs;
+        let bytes_before = exprs.bytes();
         let tests = Guard { tests: guard.tests.clone(), rest: holds }.condition(exprs);
         if tests == ExprId::FALSE {
             return None;
         }
-        let mut replaced = FxHashMap::from_iter([(subject, exprs.constant(value))]);
         let rest = exprs.substitute(guard.rest, &mut replaced);
         let condition = exprs.and([tests, rest]);
         let mut rewrite = |source: &Source| {
@@ -67,38 +121,75 @@ impl<'a> Splitter<'a> {
         };
         let writes = writes.iter().filter(|_| condition != ExprId::FALSE);
         let writes = writes.map(|(place, source)| (*place, rewrite(source))).collect();
-        self.work += replaced.len() + guard.tests.len();
+        self.work += replaced.len() + guard.tests.len() + (exprs.bytes() - bytes_before) / BYTES_FOR_WORK;
         self.simplify(condition, writes)
     }
 
     fn attempt(&mut self, whole: Piece, depth: Depth, most: usize) -> Result<Option<Vec<Piece>>, Stop> {
         let last_work = TOTAL_WORK.min(self.work + ATTEMPT_WORK);
-        let mut waiting = vec![whole];
         let mut pieces = Vec::new();
-        while let Some(piece) = waiting.pop() {
+        let mut forks: Vec<Fork> = Vec::new();
+        let mut done = 0.0;
+        let mut next = Some(whole);
+        let mut share = 1.0;
+        loop {
             self.limits.check()?;
-            let Some(subject) = self.subject(&piece, depth) else {
-                pieces.push(piece);
-                continue;
-            };
-            for value in self.exprs.range(subject).values().rev() {
-                if self.work > last_work {
-                    return Ok(None);
-                }
-                waiting.extend(self.restrict(&piece, subject, value));
-                if waiting.len() + pieces.len() > most {
-                    return Ok(None);
+            match next.map(|piece| (self.subject(&piece, depth), piece)) {
+                Some((Some(subject), piece)) => forks.push(self.fork(piece, subject, share)),
+                finished => {
+                    pieces.extend(finished.map(|(_, piece)| piece));
+                    done += share;
                 }
             }
+            while forks.pop_if(|fork| fork.branches.is_empty()).is_some() {}
+            let is_hopeless =
+                pieces.len() >= SAMPLE_PIECES && pieces.len() as f64 > done * FORECAST_MARGIN * most as f64;
+            let Some(fork) = forks.last_mut() else { return Ok(Some(pieces).filter(|pieces| pieces.len() <= most)) };
+            if is_hopeless || pieces.len() > most || self.work > last_work {
+                return Ok(None);
+            }
+            share = fork.share;
+            next = match fork.branches.pop().as_deref() {
+                Some(&[value]) => self.restrict(&fork.piece, fork.subject, value),
+                values => values.and_then(|values| self.restrict_to_class(fork, values)),
+            };
         }
-        Ok(Some(pieces))
+    }
+
+    fn fork(&self, piece: Piece, subject: ExprId, share: f64) -> Fork {
+        let exprs = &self.exprs;
+        let hard = self.hard_parts(&piece);
+        let readers =
+            exprs.reachable(hard.iter().copied()).into_iter().filter(|&id| exprs.operands(id).contains(&subject));
+        let mut tables = readers.collect_vec();
+        let place = if let Expr::Place(place) = exprs[subject] { Some(place) } else { None };
+        if place.is_none() || hard.contains(&subject) || tables.iter().any(|&id| !matches!(exprs[id], Expr::Table(..)))
+        {
+            tables.clear();
+        }
+        let is_allowed = |&value: &i64| place.is_none_or(|place| piece.0.allows(place, value as usize));
+        let look = |&value: &i64| match &tables[..] {
+            [] => vec![value],
+            tables => tables.iter().map(|&table| exprs.at(table, value)).collect(),
+        };
+        let classes = exprs.range(subject).values().filter(is_allowed).into_group_map_by(look);
+        let branches = classes.into_values().sorted().rev().collect_vec();
+        Fork { share: share / branches.len().max(1) as f64, piece, subject, tables, branches }
+    }
+
+    fn hard_parts(&self, (guard, writes): &Piece) -> Vec<ExprId> {
+        self.exprs
+            .conjuncts(guard.rest)
+            .into_iter()
+            .chain(writes.iter().filter_map(|(_, source)| source.computed()))
+            .collect()
     }
 
     /// What to split on next: a `find`, a place in a dynamic index, or the place that most of the hard parts read.
-    fn subject(&self, (guard, writes): &Piece, depth: Depth) -> Option<ExprId> {
+    fn subject(&self, piece: &Piece, depth: Depth) -> Option<ExprId> {
         let exprs = &self.exprs;
-        let computed = |(_, source): &(_, Source)| if let Source::Computed(id) = *source { Some(id) } else { None };
-        let hard = exprs.conjuncts(guard.rest).into_iter().chain(writes.iter().filter_map(computed)).collect_vec();
+        let writes = &piece.1;
+        let hard = self.hard_parts(piece);
         let nodes = exprs.reachable(hard.iter().copied());
         let find = nodes.iter().find(|&&id| matches!(exprs[id], Expr::Nary(Nary::First, _)));
         if let Some(&find) = find {

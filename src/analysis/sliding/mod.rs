@@ -13,9 +13,9 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::group::Permutation;
-use crate::ir::{PlaceId, State, Turn};
+use crate::ir::{PlaceId, State};
 
-pub const MOST_CELLS: usize = 64;
+const MOST_CELLS: usize = 64;
 /// One graph of this many cells is an exception to Wilson's theorem.
 const EXCEPTIONAL_CELLS: usize = 7;
 
@@ -24,11 +24,11 @@ pub type Tiles = Vec<u8>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Board {
-    /// For each cell, where the gap can go from it and by which turn.
-    pub slides: Vec<Vec<(u8, Turn)>>,
+    /// For each cell, where the gap can go from it.
+    slides: Vec<Vec<u8>>,
     /// Where the gap belongs.
-    pub home: u8,
-    pub move_cost: u64,
+    home: u8,
+    has_never: bool,
     pub goal: State,
     /// The place of each cell.
     places: Vec<PlaceId>,
@@ -37,12 +37,12 @@ pub struct Board {
 }
 
 impl Board {
-    pub fn cells(&self) -> usize {
+    fn cells(&self) -> usize {
         self.places.len()
     }
 
-    pub fn neighbours(&self, cell: usize) -> impl Iterator<Item = usize> + '_ {
-        self.slides[cell].iter().map(|&(next, _)| next as usize)
+    fn neighbours(&self, cell: usize) -> impl Iterator<Item = usize> + '_ {
+        self.slides[cell].iter().map(|&next| next as usize)
     }
 
     pub fn tiles(&self, state: &[u16]) -> Tiles {
@@ -51,18 +51,12 @@ impl Board {
         homes.map(|home| home.expect("the goal has the same tiles") as u8).collect()
     }
 
-    pub fn gap(&self, tiles: &[u8]) -> usize {
+    fn gap(&self, tiles: &[u8]) -> usize {
         tiles.iter().position(|&tile| tile == self.home).expect("there is one gap")
     }
 
-    /// The turns that take the gap through these cells.
-    pub fn turns(&self, cells: impl Iterator<Item = u8>) -> Vec<Turn> {
-        let slide = |(from, to): (u8, u8)| self.slides[from as usize].iter().find(|slide| slide.0 == to);
-        cells.tuple_windows().filter_map(slide).map(|(_, turn)| turn.clone()).collect()
-    }
-
     /// Steps from one cell to each, not passing through `closed`.
-    pub fn distances(&self, from: usize, closed: Option<usize>) -> Vec<Option<u8>> {
+    fn distances(&self, from: usize, closed: Option<usize>) -> Vec<Option<u8>> {
         let mut distances = vec![None; self.cells()];
         let mut waiting = VecDeque::from([(from, 0)]);
         while let Some((cell, distance)) = waiting.pop_front() {
@@ -78,7 +72,7 @@ impl Board {
         let cells = self.cells();
         let cuts = |cell| self.distances((cell + 1) % cells, Some(cell)).iter().flatten().count() < cells - 1;
         let is_ring = self.slides.iter().all(|slides| slides.len() <= 2);
-        cells > EXCEPTIONAL_CELLS && !is_ring && !(0..cells).any(cuts)
+        !self.has_never && cells > EXCEPTIONAL_CELLS && !is_ring && !(0..cells).any(cuts)
     }
 
     /// Whether parity keeps these tiles from the goal.

@@ -11,7 +11,7 @@ use super::{Board, MOST_CELLS};
 use crate::analysis::cases::{Case, Effect, Source};
 use crate::analysis::facts::Facts;
 use crate::analysis::{Licence, Obstacle};
-use crate::ir::{ExprId, MoveId, PlaceId, State};
+use crate::ir::{ExprId, PlaceId, State};
 use crate::limits::Stop;
 
 const FEWEST_CELLS: usize = 4;
@@ -49,14 +49,7 @@ impl Board {
         let board = (0..pool.len()).find_map(|gap| Self::survey(facts, pool, start, gap));
         let board =
             board.ok_or_else(|| refuse("The moves do not just slide a tile into one gap that can go everywhere."))?;
-        if rules.never != ExprId::FALSE || rules.broken != ExprId::FALSE {
-            return Err(Obstacle::new("Some positions are forbidden.", rules.origins.never));
-        }
-        let move_cost = rules.moves[0].cost;
-        match rules.moves.iter().position(|action| action.cost != move_cost || action.cost == 0) {
-            Some(odd) => Err(Obstacle::in_move(rules, odd as MoveId, "is free, or does not cost what the others do.")),
-            None => Ok(Self { move_cost, ..board }),
-        }
+        Ok(Self { has_never: rules.never != ExprId::FALSE || rules.broken != ExprId::FALSE, ..board })
     }
 
     /// Follows the gap over the board, supposing that it starts in this cell. It must be able to go everywhere, and back.
@@ -88,15 +81,15 @@ impl Board {
                 }
                 let (next, after) = slide(case, pool, cell, &background)?;
                 if next != cell {
-                    slides[cell].push((next as u8, case.turn.clone()));
+                    slides[cell].push(next as u8);
                 }
                 waiting.push((next, after));
             }
-            slides[cell] = std::mem::take(&mut slides[cell]).into_iter().sorted().unique_by(|slide| slide.0).collect();
+            slides[cell] = std::mem::take(&mut slides[cell]).into_iter().sorted().dedup().collect();
             backgrounds[cell] = Some(background);
         }
         let backgrounds = backgrounds.into_iter().collect::<Option<_>>()?;
-        let board = Self { slides, home: 0, move_cost: 0, goal: State::new(), places: pool.to_vec(), backgrounds };
+        let board = Self { slides, home: 0, has_never: false, goal: State::new(), places: pool.to_vec(), backgrounds };
         let goes_back = |cell| board.neighbours(cell).all(|next| board.neighbours(next).contains(&cell));
         (0..pool.len()).all(goes_back).then_some(board)
     }

@@ -10,7 +10,10 @@
 //! | `trial` | behaviour, on the reachable states | prove on those if they are few; refute |
 
 mod behaviour;
+mod blocks;
+mod canonical;
 mod counter_example;
+mod discovery;
 mod family;
 mod form;
 mod pairing;
@@ -24,6 +27,7 @@ mod witness;
 
 use itertools::Itertools;
 
+pub use canonical::{Canonical, Renaming, Workspace};
 pub use family::may_permute_families;
 pub use turns::TurnGroup;
 
@@ -42,6 +46,8 @@ pub struct Symmetries {
     /// The `symmetry` declaration G, if every move begins with `secret G` and the goal cannot see G. States that G
     /// relates are then one and the same between moves. `never` may still see G.
     pub blind: Option<u32>,
+    /// Whether a search may look for more, and use those too.
+    pub may_be_more: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +71,8 @@ pub struct Generator {
 /// Proves or refutes every claim. The diagnostics that come with a result are warnings. Rules with families may be
 /// searched only if the result also passes [`Symmetries::permute_families`].
 pub fn check(rules: &Rules, starts: &[Start], limits: &Limits) -> Result<(Symmetries, Vec<Diagnostic>), Failure> {
-    check_claims(rules, starts, (0..rules.claims.len()).collect(), limits)
+    let (symmetries, warnings) = check_claims(rules, starts, (0..rules.claims.len()).collect(), limits)?;
+    Ok((Symmetries { may_be_more: true, ..symmetries }, warnings))
 }
 
 /// For `--no-symmetry`: checks and keeps only what the rules themselves need, which is the groups that `secret` names
@@ -81,7 +88,7 @@ pub fn check_needed(
     let hidden = structure::hidden_declarations(rules).into_iter().flat_map(|named| claims_of(rules, named));
     let (Symmetries { mut generators, blind, .. }, _) = check_claims(rules, starts, hidden.sorted().collect(), limits)?;
     generators.retain(|generator| Some(rules.claims[generator.claim].declaration) == blind);
-    Ok((Symmetries { generators, unproved: Vec::new(), blind }, Vec::new()))
+    Ok((Symmetries { generators, unproved: Vec::new(), blind, may_be_more: false }, Vec::new()))
 }
 
 impl Symmetries {
@@ -101,7 +108,7 @@ impl Symmetries {
             })
         };
         let generators = self.generators.iter().filter_map(survivor).collect();
-        Self { generators, unproved: self.unproved.clone(), blind: self.blind }
+        Self { generators, unproved: self.unproved.clone(), ..*self }
     }
 }
 

@@ -6,11 +6,13 @@ use crate::search::Verdict;
 pub struct Incumbent<S> {
     verdict: Verdict<S>,
     lower_bound: u64,
+    /// The greatest lower bound that was proved in this turn, new or not.
+    claim: u64,
 }
 
 impl<S> Default for Incumbent<S> {
     fn default() -> Self {
-        Self { verdict: Verdict::Unknown, lower_bound: 0 }
+        Self { verdict: Verdict::Unknown, lower_bound: 0, claim: 0 }
     }
 }
 
@@ -37,6 +39,7 @@ impl<S> Incumbent<S> {
     /// It is proved that no solution costs less than this.
     pub fn raise(&mut self, lower_bound: u64) {
         self.lower_bound = self.lower_bound.max(lower_bound);
+        self.claim = self.claim.max(lower_bound);
     }
 
     /// It is proved that there is no solution.
@@ -52,6 +55,10 @@ impl<S> Incumbent<S> {
             Verdict::Unsolvable { .. } => true,
             Verdict::Unknown => false,
         }
+    }
+
+    pub(super) fn take_claim(&mut self) -> u64 {
+        std::mem::take(&mut self.claim)
     }
 
     pub(super) fn into_verdict(self) -> Verdict<S> {

@@ -22,6 +22,8 @@ pub struct Meter<'a> {
     pub limits: &'a Limits,
     pub nodes: u64,
     pub work: u64,
+    /// Whether a rival of the method whose turn it is has done better.
+    pub is_behind: bool,
     budget: u64,
     next_poll: u64,
     is_unwanted: &'a dyn Fn() -> bool,
@@ -29,7 +31,7 @@ pub struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(limits: &'a Limits) -> Self {
-        Self { limits, nodes: 0, work: 0, budget: u64::MAX, next_poll: 0, is_unwanted: &|| false }
+        Self { limits, nodes: 0, work: 0, is_behind: false, budget: u64::MAX, next_poll: 0, is_unwanted: &|| false }
     }
 
     /// Allows this much more work.

@@ -8,6 +8,7 @@ mod explanation;
 mod incumbent;
 mod meter;
 mod plan;
+mod schedule;
 #[cfg(test)]
 mod tests;
 

@@ -146,7 +146,7 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
         let mut scratch = S::Scratch::default();
         while (1..TASKS).contains(&open.len()) {
             for branch in std::mem::take(&mut open) {
-                meter.record(1, space.step_work() + branch.route.len() as u64);
+                meter.record(1, space.node_work() + branch.route.len() as u64);
                 if least(&branch) > bound || space.is_goal(&branch.state) {
                     closed = closed.into_iter().chain([branch]).min_by_key(least);
                     continue;
@@ -180,7 +180,7 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
             interruption: None,
         };
         let is_solved = dive.descend(bound - branch.cost);
-        dive.meter.record(dive.nodes, dive.nodes * space.step_work());
+        dive.meter.record(dive.nodes, dive.nodes * space.node_work());
         if let Some(end) = dive.interruption {
             return Err(end);
         }
@@ -229,7 +229,7 @@ impl<S: LowerBound> Dive<'_, '_, S> {
     #[cold]
     fn is_interrupted(&mut self) -> bool {
         let nodes = std::mem::take(&mut self.nodes);
-        self.interruption = self.meter.spend(nodes, nodes * self.space.step_work()).err();
+        self.interruption = self.meter.spend(nodes, nodes * self.space.node_work()).err();
         self.interruption.is_some()
     }
 }

@@ -1,13 +1,15 @@
 //! Cheapest sequences of moves, for puzzles without secrets. `docs/path.md` describes the methods.
 //!
 //! `plan` chooses them, and `tables` holds what they share. `beam`, `deepening` and `patterns` work on any `space`;
-//! `greedy`, `permutation` and `sliding` each give them one.
+//! `greedy`, `informed` and `permutation` each give them one.
 
+mod arguments;
 mod beam;
 mod breadth;
 mod deepening;
 mod explore;
 mod greedy;
+mod informed;
 mod kernel;
 mod linear;
 mod patterns;
@@ -15,7 +17,6 @@ mod permutation;
 mod plan;
 mod random;
 mod routes;
-mod sliding;
 mod space;
 mod tables;
 #[cfg(test)]
@@ -36,6 +37,8 @@ use crate::limits::Stop;
 use linear::Optima;
 use routes::Routes;
 use tables::Tables;
+
+const TELLING_WORK: u64 = 1 << 20;
 
 type Best = Incumbent<Vec<Turn>>;
 /// Is given each solution, and may end the listing.
@@ -71,7 +74,13 @@ impl<'a> Solver<'a> {
 
     fn answer(&mut self, start: &[u16], effort: Effort) -> Result<Answer<Vec<Turn>>, Halt> {
         let tables = self.tables(start)?;
-        plan::draw_up(tables, effort)?.run(tables)
+        let answer = plan::draw_up(tables, effort)?.run(tables)?;
+        // A start that is settled at once says little about the next.
+        if let Some(winner) = answer.methods.iter().find(|run| run.settled && run.work > TELLING_WORK) {
+            let earlier = tables.champion.filter(|&(name, _)| name == winner.name).map_or(0, |(_, work)| work);
+            tables.champion = Some((winner.name, winner.work.max(earlier)));
+        }
+        Ok(answer)
     }
 
     /// The symmetries that fix the start, if they are wanted and their action on choices is proved.
@@ -123,9 +132,9 @@ impl Backend for Solver<'_> {
     fn explain(&mut self, starts: &[Start]) -> Result<Explanation, Halt> {
         let tables = self.tables(&starts[0].state)?;
         let explanation = plan::draw_up(tables, Effort::default())?.explain(tables)?;
-        let states = match (&tables.linear, &tables.sliding) {
+        let states = match (&tables.linear, &tables.board) {
             (Ok(linear), _) => Some(linear.states()?),
-            (_, Ok(sliding)) => sliding.board.reachable_states(),
+            (_, Ok(board)) => board.reachable_states(),
             _ => tables.group_licence()?.as_ref().map_or(Ok(None), |group| group.puzzle.states())?,
         };
         Ok(Explanation { states, ..explanation })

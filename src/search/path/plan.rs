@@ -1,212 +1,274 @@
 //! Which methods one start gets, in what order, and how much of the work each has.
+//!
+//! The plan has two parts. The first is cheap to draw up, and settles most small puzzles. Only if it does not are bounds and
+//! symmetries looked for.
 
+use super::Tables;
+use super::arguments::{Invariants, Parity, SymmetrySearch};
 use super::breadth::{BreadthFirst, FrontierDeepening, Room};
 use super::greedy::{Beams, BestFirst};
-use super::linear::Algebra;
+use super::informed::{AStar, BoundedBeam, BoundedDeepening, By};
+use super::linear::{Algebra, Goals};
 use super::permutation::{GroupBeam, GroupDeepening, GroupTables, MembershipTest, PieceByPiece};
-use super::sliding::{Parity, TileBeam, TileDeepening};
-use super::{Tables, linear};
-use crate::analysis::Obstacle;
+use crate::analysis::{Licence, Obstacle};
 use crate::ir::Turn;
 use crate::limits::Stop;
 use crate::search::Effort;
 use crate::search::engine::{Pace, Plan, Role};
 
 /// The work that a prover gets before a solution that is not proved best will do. A second is about 100 million.
+#[derive(Clone, Copy)]
 struct Budgets {
     quick: u64,
     balanced: u64,
 }
 
-const BREADTH: Budgets = Budgets { quick: 4_000_000, balanced: 320_000_000 };
+const GENERAL: Budgets = Budgets { quick: 4_000_000, balanced: 320_000_000 };
 /// Where breadth-first search suits a permutation puzzle, the quick methods do much worse.
-const BREADTH_OF_GROUP: Budgets = Budgets { quick: 64_000_000, ..BREADTH };
-const BREADTH_OF_TILES: Budgets = Budgets { quick: 1_000_000, balanced: 40_000_000 };
+const BREADTH_OF_GROUP: Budgets = Budgets { quick: 64_000_000, ..GENERAL };
 const GROUP: Budgets = Budgets { quick: 4_000_000, balanced: 64_000_000 };
 const GROUP_WITHIN_REACH: Budgets = Budgets { quick: 30_000_000, ..GROUP };
-const TILES: Budgets = Budgets { quick: 2_000_000, balanced: 200_000_000 };
 
-/// Against the weights of finders, which add up to about `FINDING`.
-const FINDING: u32 = 4;
-const PROVING_WHEN_OPTIMAL: u32 = 32 * FINDING;
-/// Of two rival provers, the one that is behind gets one part to this many.
-const RIVALRY: u32 = 16;
+/// What each prover has to itself at first. The first gets more for larger rules, as the rest of the plan costs more there.
+const LEAD: u64 = 1 << 20;
+const LEAD_FOR_AN_EXPRESSION: u64 = 32;
+/// The method that settled the last start leads with this many times the most that it has needed.
+const CHAMPION_MARGIN: u64 = 8;
+/// Invariants that take no more multiplications are looked for before any search.
+const CHEAP_INVARIANTS: usize = 1 << 16;
 
-/// Breadth-first search soon lists all the positions of a board with no more cells.
-const SMALL_BOARD: usize = 10;
-const TILE_BEAM_WIDTH: usize = 1 << 14;
-/// For a solution that is only something to fall back on.
-const ROUGH_TILE_BEAM_WIDTH: usize = 1 << 8;
-const TILE_BEAM_BYTES_EACH: usize = 1 << 15;
+/// The weights of a finder, of a prover, and of the prover that is ahead.
+const FINDING: u32 = 2;
+const PROVING: u32 = 4;
+const AHEAD: u32 = 48;
+const AHEAD_WHEN_OPTIMAL: u32 = 160;
 
-type PathPlan<'a> = Plan<'a, Tables<'a>, Vec<Turn>>;
-
-struct Planner<'a> {
-    plan: PathPlan<'a>,
-    effort: Effort,
-    /// Whether a method has been admitted that makes one of the general ones second best.
-    has_breadth_first: bool,
-    has_special_prover: bool,
-    has_special_finder: bool,
-}
-
-pub fn draw_up<'a>(tables: &mut Tables<'a>, effort: Effort) -> Result<PathPlan<'a>, Stop> {
-    let plan = Plan::new(tables.problem.limits);
-    let mut planner =
-        Planner { plan, effort, has_breadth_first: false, has_special_prover: false, has_special_finder: false };
-    if planner.add_algebra(tables)? {
-        let covered = Obstacle::new("Linear algebra covers it.", None);
-        planner.plan.refuse(GROUP_METHODS, GROUP_TITLE, covered);
-    } else {
-        match tables.group_licence()? {
-            Ok(group) => planner.add_group(group)?,
-            Err(obstacle) => planner.plan.refuse(GROUP_METHODS, GROUP_TITLE, obstacle.clone()),
-        }
-    }
-    planner.add_sliding(tables);
-    planner.add_general();
-    Ok(planner.plan)
-}
+const BEAM_WIDTH: usize = 1 << 14;
+/// For a solution that is only something to fall back on, or where each state has many neighbours.
+const NARROW_BEAM_WIDTH: usize = 1 << 8;
+const BEAM_BYTES_EACH: usize = 1 << 15;
+const BEAM_LEAD: u64 = 60_000_000;
 
 const GROUP_METHODS: &[&str] = &["membership", "group", "group-beam", "minkwitz"];
 const GROUP_TITLE: &str = "the methods for permutation puzzles";
 
-impl<'a> Planner<'a> {
+type PathPlan<'a> = Plan<'a, Tables<'a>, Vec<Turn>>;
+
+#[derive(Clone, Copy)]
+struct Planner {
+    effort: Effort,
+    /// The prover that goes first.
+    first: First,
+    has_invariants: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum First {
+    Breadth,
+    /// The methods for permutation puzzles follow it.
+    BreadthOfGroup,
+    Group,
+}
+
+pub fn draw_up<'a>(tables: &mut Tables<'a>, effort: Effort) -> Result<PathPlan<'a>, Stop> {
+    let mut plan = Plan::new(tables.problem.limits);
+    let mut planner = Planner { effort, first: First::Breadth, has_invariants: false };
+    if planner.add_algebra(&mut plan, tables)? {
+        plan.refuse(GROUP_METHODS, GROUP_TITLE, Obstacle::new("Linear algebra covers it.", None));
+    } else {
+        match group_licence(tables)? {
+            Ok(group) => planner.first = add_membership(&mut plan, group)?,
+            Err(obstacle) => plan.refuse(GROUP_METHODS, GROUP_TITLE, obstacle),
+        }
+    }
+    planner.add_arguments(&mut plan, tables);
+    planner.add_first_prover(&mut plan, tables)?;
+    plan.continue_with(move |plan, tables| planner.add_the_rest(plan, tables));
+    if let Some((name, work)) = tables.champion {
+        plan.favour(name, work.max(LEAD).saturating_mul(CHAMPION_MARGIN));
+    }
+    Ok(plan)
+}
+
+fn group_licence<'t, 'a>(tables: &'t Tables<'a>) -> Result<Licence<&'t GroupTables<'a>>, Stop> {
+    Ok(match tables.group_licence()? {
+        Ok(group) => group.puzzle.target()?.as_ref().map(|_| group).map_err(Clone::clone),
+        Err(obstacle) => Err(obstacle.clone()),
+    })
+}
+
+fn add_membership(plan: &mut PathPlan<'_>, group: &GroupTables<'_>) -> Result<First, Stop> {
+    if group.is_large() {
+        plan.admit("breadth-first", Role::Proves, Pace::RESERVE.with_lead(GENERAL.quick), BreadthFirst::brief());
+    }
+    plan.admit("membership", Role::Argues, Pace::ALONE, MembershipTest);
+    Ok(if group.prefers_deepening()? { First::Group } else { First::BreadthOfGroup })
+}
+
+impl Planner {
     /// Says whether algebra alone can tell if there is a solution.
-    fn add_algebra(&mut self, tables: &mut Tables<'a>) -> Result<bool, Stop> {
+    fn add_algebra<'a>(self, plan: &mut PathPlan<'a>, tables: &mut Tables<'a>) -> Result<bool, Stop> {
         let licence = match &mut tables.linear {
             Ok(linear) => linear.aim(&tables.start)?,
             Err(obstacle) => Err(obstacle.clone()),
         };
         match &licence {
-            Ok(_) => self.plan.admit("algebra", Role::Proves, Pace::ALONE, Algebra::new(self.effort)),
-            Err(obstacle) => self.plan.refuse(&["algebra"], "linear algebra", obstacle.clone()),
+            Ok(_) => plan.admit("algebra", Role::Proves, Pace::ALONE, Algebra::new(self.effort)),
+            Err(obstacle) => plan.refuse(&["algebra"], "linear algebra", obstacle.clone()),
         }
-        Ok(licence == Ok(linear::Goals::All))
+        Ok(licence == Ok(Goals::All))
     }
 
-    fn add_group(&mut self, group: &GroupTables<'_>) -> Result<(), Stop> {
-        if let Err(obstacle) = group.puzzle.target()? {
-            self.plan.refuse(GROUP_METHODS, GROUP_TITLE, obstacle.clone());
-            return Ok(());
+    fn add_arguments<'a>(&mut self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) {
+        let odd_circuit = || Obstacle::new("The gap can come back after an odd number of slides.", None);
+        match tables.board.as_ref().map_err(Clone::clone).and_then(|board| board.odd_cells().ok_or_else(odd_circuit)) {
+            Ok(_) => plan.admit("parity", Role::Argues, Pace::ALONE, Parity),
+            Err(obstacle) => plan.refuse(&["parity"], "the parity of sliding tiles", obstacle),
         }
-        if group.is_large() {
-            self.plan.admit(
+        // A fault may be why there is no solution, and only a search can meet it.
+        let is_plain = self.first == First::Breadth && tables.linear.is_err() && !tables.facts.may_fault();
+        let is_cheap = || {
+            tables.facts.cases.list.len() <= CHEAP_INVARIANTS / 64
+                && tables.changes().as_ref().is_ok_and(|changes| changes.work() <= CHEAP_INVARIANTS)
+        };
+        if is_plain && is_cheap() {
+            plan.admit("invariants", Role::Argues, Pace::ALONE, Invariants);
+            self.has_invariants = true;
+        }
+    }
+
+    fn add_first_prover<'a>(self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) -> Result<(), Stop> {
+        let lead = LEAD.max(LEAD_FOR_AN_EXPRESSION * tables.problem.rules.exprs.len() as u64);
+        let room = self.room();
+        match (self.first, group_licence_of(self.first, tables)?) {
+            (First::Group, Some(group)) => {
+                let budgets = if group.is_within_reach()? { GROUP_WITHIN_REACH } else { GROUP };
+                plan.admit("group", Role::Proves, self.prover(budgets).with_lead(lead), GroupDeepening::default());
+            }
+            (_, Some(group)) => {
+                let method = BreadthFirst::new(room, group.deepening_licence()?.is_ok());
+                plan.admit("breadth-first", Role::Proves, self.prover(BREADTH_OF_GROUP).with_lead(lead), method);
+            }
+            (_, None) => plan.admit(
                 "breadth-first",
                 Role::Proves,
-                Pace::RESERVE.with_lead(BREADTH.quick),
-                BreadthFirst::brief(),
-            );
-        }
-        self.plan.admit("membership", Role::Argues, Pace::ALONE, MembershipTest);
-
-        let deepening = group.deepening_licence()?;
-        let prefers_deepening = group.prefers_deepening()?;
-        if !prefers_deepening {
-            let can_hand_over = deepening.is_ok();
-            let mut pace = self.prover(self.budget(BREADTH_OF_GROUP));
-            if can_hand_over && self.effort == Effort::Optimal {
-                pace.lead = u64::MAX;
-            }
-            self.add_breadth_first(pace, BreadthFirst::new(self.room(), can_hand_over));
-        }
-        match deepening {
-            Ok(()) => {
-                let budgets = if prefers_deepening && group.is_within_reach()? { GROUP_WITHIN_REACH } else { GROUP };
-                self.plan.admit("group", Role::Proves, self.prover(self.budget(budgets)), GroupDeepening::default());
-                self.has_special_prover = true;
-            }
-            Err(obstacle) => self.plan.refuse(&["group"], "iterative deepening on pieces", obstacle),
-        }
-        match group.beam_licence()? {
-            Ok(()) => self.plan.admit("group-beam", Role::Finds, Pace::ALONE, GroupBeam::new(self.effort)),
-            Err(obstacle) => self.plan.refuse(&["group-beam"], "beam search on pieces", obstacle),
-        }
-        if group.puzzle.has_no_never() {
-            self.plan.admit("minkwitz", Role::Finds, Pace::ALONE.with_budget(0), PieceByPiece);
-        } else {
-            let message = "Some states are forbidden, so the group can neither count the states nor supply a solution.";
-            let obstacle = Obstacle::new(message, group.puzzle.rules.origins.never);
-            self.plan.refuse(&["minkwitz"], "solving one piece at a time", obstacle);
+                self.prover(GENERAL).with_lead(lead),
+                BreadthFirst::new(room, false),
+            ),
         }
         Ok(())
     }
 
-    fn add_sliding(&mut self, tables: &Tables<'a>) {
-        const SEARCHES: &[&str] = &["tiles", "tile-beam"];
-        const SEARCH_TITLE: &str = "search with tables of tiles";
-        let limits = tables.problem.limits;
-        let board = match &tables.sliding {
-            Ok(sliding) => &sliding.board,
-            Err(obstacle) => {
-                let names = &["parity", "tiles", "tile-beam"];
-                return self.plan.refuse(names, "the methods for sliding puzzles", obstacle.clone());
+    fn add_the_rest<'a>(self, plan: &mut PathPlan<'a>, tables: &mut Tables<'a>) -> Result<(), Stop> {
+        if !self.has_invariants && self.first == First::Breadth {
+            match tables.changes() {
+                Ok(_) => plan.admit("invariants", Role::Argues, Pace::ALONE, Invariants),
+                Err(obstacle) => plan.refuse(&["invariants"], "parity and counting arguments", obstacle.clone()),
             }
-        };
-        if board.odd_cells().is_some() {
-            self.plan.admit("parity", Role::Argues, Pace::ALONE, Parity);
         }
-        if !board.wilson_applies() {
-            let message = "The board is very small, or a ring, or one cell cuts it in two, so only a search that \
-                           keeps its states can tell whether the goal is in reach.";
-            return self.plan.refuse(SEARCHES, SEARCH_TITLE, Obstacle::new(message, None));
+        if tables.problem.symmetries.may_be_more {
+            plan.admit("symmetry", Role::Argues, Pace::ALONE, SymmetrySearch);
         }
-        if board.cells() <= SMALL_BOARD && !SEARCHES.iter().any(|name| limits.switches.forces(name)) {
-            let obstacle = Obstacle::new("The board is small enough for breadth-first search.", None);
-            return self.plan.refuse(SEARCHES, SEARCH_TITLE, obstacle);
+        self.add_informed(plan, tables)?;
+        let mut finding_after = 0;
+        if let Some(group) = group_licence_of(self.first, tables)? {
+            finding_after = self.add_group(plan, group)?;
         }
-
-        // The tables say little where tiles can hardly pass each other, and there breadth-first search has few states.
-        let rival = |budgets: Budgets, lead: u64| {
-            let pace = self.prover(self.budget(budgets)).with_lead(lead);
-            Pace { weight_ahead: pace.weight * RIVALRY, ..pace }
-        };
-        let breadth = rival(BREADTH_OF_TILES, BREADTH_OF_TILES.quick);
-        let tiles = rival(TILES, TILES.quick);
-        self.add_breadth_first(breadth, BreadthFirst::new(Room::LittleUnlessAhead, true));
-        self.plan.admit("tiles", Role::Proves, tiles, TileDeepening::within(tiles.budget));
-        let width = match self.effort {
-            Effort::Optimal => ROUGH_TILE_BEAM_WIDTH,
-            _ => (limits.ledger.capacity() / TILE_BEAM_BYTES_EACH).clamp(ROUGH_TILE_BEAM_WIDTH, TILE_BEAM_WIDTH),
-        };
-        let pace = Pace::shared(4 * RIVALRY * FINDING).with_budget(0);
-        self.plan.admit("tile-beam", Role::Finds, pace, TileBeam::of_width(width));
-        self.has_special_finder = true;
+        let reserve = Pace::RESERVE.with_budget(self.prover(GENERAL).budget);
+        plan.admit("breadth-first", Role::Proves, reserve, BreadthFirst::in_reserve(self.room()));
+        plan.admit("frontier", Role::Proves, reserve, FrontierDeepening::default());
+        let finder = Pace::shared(FINDING).after(finding_after).with_budget(0);
+        plan.admit("best-first", Role::Finds, finder, BestFirst::default());
+        plan.admit("beam", Role::Finds, finder, Beams::default());
+        Ok(())
     }
 
-    fn add_general(&mut self) {
-        let budget = self.budget(BREADTH);
-        let prover = self.prover(budget);
-        let reserve = Pace::RESERVE.with_budget(prover.budget);
-        if !self.has_breadth_first {
-            let pace = if self.has_special_prover { reserve } else { prover };
-            self.add_breadth_first(pace, BreadthFirst::new(self.room(), false));
+    fn add_informed<'a>(self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) -> Result<(), Stop> {
+        let informed = tables.bounds()?;
+        let rival = Pace { is_optional: true, ..self.prover(GENERAL) };
+        let mut licensed = None;
+        for (by, name, title) in [
+            (By::Patterns, "patterns", "deepening with additive tables of distances"),
+            (By::Adjacency, "adjacency", "deepening that counts the wrong neighbours"),
+        ] {
+            match informed.licence(by, &tables.facts, &tables.start) {
+                Ok(()) => {
+                    plan.admit(name, Role::Proves, rival, BoundedDeepening::new(by, rival.budget));
+                    licensed.get_or_insert(by);
+                }
+                Err(obstacle) => plan.refuse(&[name], title, obstacle),
+            }
         }
-        self.plan.admit("frontier", Role::Proves, reserve, FrontierDeepening::default());
-        let lead = if self.has_special_finder || self.effort == Effort::Optimal { 0 } else { budget / 2 };
-        let finder = Pace::shared(FINDING / 2).with_lead(lead).with_budget(0);
-        self.plan.admit("best-first", Role::Finds, finder, BestFirst::default());
-        self.plan.admit("beam", Role::Finds, finder, Beams::default());
+        match &informed.bounds.distances {
+            Ok(_) => plan.admit("a-star", Role::Proves, rival, AStar::new(self.room())),
+            Err(obstacle) => plan.refuse(&["a-star"], "A* search", obstacle.clone()),
+        }
+        if let Some(by) = licensed {
+            let widest =
+                (tables.problem.limits.ledger.capacity() / BEAM_BYTES_EACH).clamp(NARROW_BEAM_WIDTH, BEAM_WIDTH);
+            let is_wide = by == By::Patterns && self.effort != Effort::Optimal;
+            let pace = Pace::shared(FINDING).with_lead(if is_wide { BEAM_LEAD } else { LEAD }).with_budget(0);
+            plan.admit(
+                "bounded-beam",
+                Role::Finds,
+                pace,
+                BoundedBeam::new(by, if is_wide { widest } else { NARROW_BEAM_WIDTH }),
+            );
+        }
+        Ok(())
     }
 
-    fn add_breadth_first(&mut self, pace: Pace, method: BreadthFirst) {
-        self.plan.admit("breadth-first", Role::Proves, pace, method);
-        self.has_breadth_first = true;
+    /// Gives the work after which the finders begin.
+    fn add_group(self, plan: &mut PathPlan<'_>, group: &GroupTables<'_>) -> Result<u64, Stop> {
+        let deepening = group.deepening_licence()?;
+        let after = match self.first {
+            First::Group => self.budget(if group.is_within_reach()? { GROUP_WITHIN_REACH } else { GROUP }),
+            _ if self.effort == Effort::Optimal && deepening.is_ok() => u64::MAX,
+            _ => self.budget(BREADTH_OF_GROUP),
+        };
+        match deepening {
+            Ok(()) if self.first == First::Group => {}
+            Ok(()) => {
+                let pace = self.prover(GROUP).with_lead(self.budget(GROUP)).after(after);
+                plan.admit("group", Role::Proves, pace, GroupDeepening::default());
+            }
+            Err(obstacle) => plan.refuse(&["group"], "iterative deepening on pieces", obstacle),
+        }
+        match group.beam_licence()? {
+            Ok(()) => plan.admit("group-beam", Role::Finds, Pace::ALONE.after(after), GroupBeam::new(self.effort)),
+            Err(obstacle) => plan.refuse(&["group-beam"], "beam search on pieces", obstacle),
+        }
+        if group.puzzle.has_no_never() {
+            plan.admit("minkwitz", Role::Finds, Pace::ALONE.after(after).with_budget(0), PieceByPiece);
+        } else {
+            let message = "Some states are forbidden, so the group can neither count the states nor supply a solution.";
+            plan.refuse(
+                &["minkwitz"],
+                "solving one piece at a time",
+                Obstacle::new(message, group.puzzle.rules.origins.never),
+            );
+        }
+        Ok(after)
     }
 
     /// Under [`Effort::Optimal`] this is only the work after which it is worth having some solution in hand.
-    fn budget(&self, budgets: Budgets) -> u64 {
+    fn budget(self, budgets: Budgets) -> u64 {
         if self.effort == Effort::Quick { budgets.quick } else { budgets.balanced }
     }
 
-    fn prover(&self, budget: u64) -> Pace {
+    fn prover(self, budgets: Budgets) -> Pace {
+        let pace = Pace::shared(PROVING).with_lead(LEAD);
         match self.effort {
-            Effort::Optimal => Pace::shared(PROVING_WHEN_OPTIMAL).with_lead(budget),
-            _ => Pace::shared(FINDING).with_lead(budget).with_budget(budget),
+            Effort::Optimal => Pace { weight_ahead: AHEAD_WHEN_OPTIMAL, ..pace },
+            _ => Pace { weight_ahead: AHEAD, ..pace.with_budget(self.budget(budgets)) },
         }
     }
 
-    fn room(&self) -> Room {
+    fn room(self) -> Room {
         if self.effort == Effort::Optimal { Room::All } else { Room::Half }
     }
+}
+
+fn group_licence_of<'t, 'a>(first: First, tables: &'t Tables<'a>) -> Result<Option<&'t GroupTables<'a>>, Stop> {
+    Ok(if first == First::Breadth { None } else { tables.group_licence()?.as_ref().ok() })
 }

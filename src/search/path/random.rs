@@ -1,8 +1,9 @@
 //! A random state that moves reach from the start.
 
 use super::Tables;
-use super::kernel::{Canonical, Kernel, Metric, Next, Scratch};
+use super::kernel::{Kernel, Metric, Next, Scratch};
 use crate::analysis::facts::Facts;
+use crate::analysis::symmetry::Canonical;
 use crate::ir::State;
 use crate::limits::Stop;
 
@@ -19,7 +20,7 @@ pub fn state(tables: &Tables<'_>, rng: &mut fastrand::Rng) -> Result<State, Stop
     {
         return Ok(state);
     }
-    match tables.sliding.as_ref().ok().and_then(|sliding| sliding.board.random_state(start, rng)) {
+    match tables.board.as_ref().ok().and_then(|board| board.random_state(start, rng)) {
         Some(state) => Ok(state),
         None => walk(&tables.facts, start, rng),
     }

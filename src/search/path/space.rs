@@ -23,6 +23,9 @@ pub trait Space: Sync {
 
 /// A cost that the rest of a solution cannot be below. A proof rests on it.
 pub trait LowerBound: Space {
+    /// What judging all the steps from one state costs, in the meter's units.
+    fn node_work(&self) -> u64;
+
     fn lower_bound(&self, state: &Self::State) -> u64;
 
     /// The bound for the state that the step leads to.

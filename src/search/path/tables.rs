@@ -3,13 +3,16 @@
 use std::cell::OnceCell;
 
 use super::breadth::Breadth;
+use super::informed::Informed;
 use super::linear::Linear;
 use super::permutation::GroupTables;
-use super::sliding::Sliding;
+use crate::analysis::bounds::Distances;
 use crate::analysis::facts::Facts;
+use crate::analysis::invariants::Changes;
 use crate::analysis::sliding::Board;
+use crate::analysis::symmetry::{Canonical, Generator};
 use crate::analysis::{Licence, cached};
-use crate::ir::State;
+use crate::ir::{Relabelling, State};
 use crate::limits::Stop;
 use crate::search::Problem;
 
@@ -20,9 +23,16 @@ pub struct Tables<'a> {
     pub facts: Facts<'a>,
     pub start: State,
     pub linear: Licence<Linear<'a>>,
-    pub sliding: Licence<Sliding>,
+    pub board: Licence<Board>,
+    /// The method that settled the last start, and the most work that it has needed.
+    pub champion: Option<(&'static str, u64)>,
+    /// Those that the file does not declare, once they have been looked for.
+    found_symmetries: Option<Vec<Relabelling>>,
+    changes: OnceCell<Licence<Changes>>,
     /// Finding the pieces takes a while, and linear algebra may make it needless.
     group: OnceCell<Licence<GroupTables<'a>>>,
+    /// These two serve the starts that have the same contents.
+    informed: OnceCell<Informed>,
     breadth: Option<Breadth<'a>>,
 }
 
@@ -33,8 +43,12 @@ impl<'a> Tables<'a> {
             problem,
             start: start.to_vec(),
             linear: Linear::recognise(problem),
-            sliding: Board::recognise(&facts, start)?.map(Sliding::new),
+            board: Board::recognise(&facts, start)?,
+            champion: None,
+            found_symmetries: None,
+            changes: OnceCell::new(),
             group: OnceCell::new(),
+            informed: OnceCell::new(),
             breadth: None,
             facts,
         })
@@ -45,15 +59,20 @@ impl<'a> Tables<'a> {
         if self.start == start {
             return Ok(());
         }
-        let board = Board::recognise(&self.facts, start)?;
-        if self.sliding.as_ref().map(|sliding| &sliding.board) != board.as_ref() {
-            self.sliding = board.map(Sliding::new);
+        self.board = Board::recognise(&self.facts, start)?;
+        if self.facts.contents(start) != self.facts.contents(&self.start) {
+            self.informed.take();
+            self.breadth = None;
         }
         if let Some(Ok(group)) = self.group.get_mut() {
             group.begin(start);
         }
         start.clone_into(&mut self.start);
         Ok(())
+    }
+
+    pub fn changes(&self) -> &Licence<Changes> {
+        self.changes.get_or_init(|| Changes::of(&self.facts))
     }
 
     pub fn group_licence(&self) -> Result<&Licence<GroupTables<'a>>, Stop> {
@@ -68,19 +87,69 @@ impl<'a> Tables<'a> {
         (self.linear.as_mut().expect(UNLICENSED), &self.start)
     }
 
-    pub fn sliding(&mut self) -> (&mut Sliding, &[u16]) {
-        (self.sliding.as_mut().expect(UNLICENSED), &self.start)
+    pub fn bounds(&self) -> Result<&Informed, Stop> {
+        cached(&self.informed, || Informed::new(&self.facts, &self.start))
+    }
+
+    pub fn informed(&mut self) -> Result<(&mut Informed, &Facts<'a>, &[u16]), Stop> {
+        self.bounds()?;
+        Ok((self.informed.get_mut().expect("it was just made"), &self.facts, &self.start))
     }
 
     /// The breadth-first search from the start, as far as it has come.
     pub fn breadth(&mut self) -> Result<(&mut Breadth<'a>, &Facts<'a>), Stop> {
-        let search = self.breadth.take().map_or_else(|| Breadth::new(self.problem, &self.facts), Ok)?;
+        let search = match self.breadth.take() {
+            Some(search) => search,
+            None => Breadth::new(&self.facts, self.canonical()?),
+        };
         let search = self.breadth.insert(search);
-        search.begin(&self.facts, &self.start);
+        search.begin(&self.start);
         Ok((search, &self.facts))
+    }
+
+    /// That search, whose kernel others use too, and the distances of single things if they say anything.
+    pub fn guided(&mut self) -> Result<(&Breadth<'a>, Option<&Distances>), Stop> {
+        self.breadth()?;
+        Ok((self.breadth.as_ref().expect("it was just made"), self.bounds()?.bounds.distances.as_ref().ok()))
     }
 
     pub fn free_breadth(&mut self) {
         self.breadth = None;
     }
+
+    /// It may change the keys of states, so no other method may hold any.
+    pub fn find_symmetries(&mut self) -> Result<(), Stop> {
+        let Problem { rules, symmetries, limits } = self.problem;
+        if self.found_symmetries.is_some() {
+            return Ok(());
+        }
+        let generators = symmetries.discover(rules, limits)?.map(|(_, generators)| generators).unwrap_or_default();
+        let found: Vec<Relabelling> = usable(&generators).cloned().collect();
+        if let Some(Ok(group)) = self.group.get_mut() {
+            group.adopt(&found)?;
+        }
+        self.found_symmetries = Some(found);
+        let order = self.canonical()?.order();
+        self.breadth.take_if(|search| search.kernel.canonical.order() < order);
+        Ok(())
+    }
+
+    /// A symmetry that changes the contents could only take a state to one that is out of reach.
+    fn canonical(&self) -> Result<Canonical, Stop> {
+        let Problem { rules, symmetries, limits } = self.problem;
+        let keeps_contents = |symmetry: &&Relabelling| self.facts.keeps_contents(symmetry, &self.start);
+        let declared: Vec<_> = usable(&symmetries.generators).filter(keeps_contents).collect();
+        let plain = Canonical::new(rules, &declared, limits)?;
+        let found: Vec<_> = self.found_symmetries.iter().flatten().filter(keeps_contents).collect();
+        if found.is_empty() {
+            return Ok(plain);
+        }
+        let richer = Canonical::new(rules, &[declared, found].concat(), limits)?;
+        Ok(if richer.order() > plain.order() { richer } else { plain })
+    }
+}
+
+/// A search from the goal leaves the reachable states, so a symmetry must hold everywhere.
+fn usable(generators: &[Generator]) -> impl Iterator<Item = &Relabelling> {
+    generators.iter().filter(|generator| generator.holds_everywhere).flat_map(|generator| &generator.relabelling)
 }

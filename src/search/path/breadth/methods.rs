@@ -12,8 +12,8 @@ use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::path::deepening::Deepening;
 use crate::search::path::{Best, Tables};
 
-/// One part in this many of the memory is little.
-const LITTLE: usize = 8;
+/// A search that is behind a rival may take one part in this many of the memory.
+const SHARE_BEHIND: usize = 8;
 
 /// How much of the memory its tables may take.
 #[derive(Clone, Copy)]
@@ -21,17 +21,33 @@ pub enum Room {
     All,
     /// The rest is for the methods that look for any solution.
     Half,
-    /// All of it only while no rival has proved a greater lower bound.
-    LittleUnlessAhead,
+}
+
+impl Room {
+    pub fn bytes(self, meter: &Meter<'_>) -> usize {
+        let capacity = meter.limits.ledger.capacity();
+        match self {
+            _ if meter.is_behind => capacity / SHARE_BEHIND,
+            Self::Half => capacity / 2,
+            Self::All => capacity,
+        }
+    }
 }
 
 pub struct BreadthFirst {
     room: Room,
     /// Whether another method has a better use for the memory, once this one has run out.
     frees_tables: bool,
-    is_brief: bool,
+    turns: Turns,
     /// With moves of different costs, the first meeting may have a cheaper rival one move past the table.
     closing: Deepening,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Turns {
+    Usual,
+    One,
+    Last,
 }
 
 #[derive(Default)]
@@ -39,28 +55,27 @@ pub struct FrontierDeepening(Deepening);
 
 impl BreadthFirst {
     pub fn new(room: Room, frees_tables: bool) -> Self {
-        Self { room, frees_tables, is_brief: false, closing: Deepening::default() }
+        Self { room, frees_tables, turns: Turns::Usual, closing: Deepening::default() }
     }
 
     /// One that retires after its first turn.
     pub fn brief() -> Self {
-        Self { is_brief: true, ..Self::new(Room::Half, true) }
+        Self { turns: Turns::One, ..Self::new(Room::Half, true) }
+    }
+
+    /// One that goes on from where another was left, once no rival wants the memory.
+    pub fn in_reserve(room: Room) -> Self {
+        Self { turns: Turns::Last, ..Self::new(room, false) }
     }
 
     fn run(&mut self, search: &mut Breadth, facts: &Facts, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
-        let capacity = meter.limits.ledger.capacity();
         while let Some(bound) = search.lower_bound() {
             best.raise(bound);
             if best.is_settled() || search.has_met() {
                 return search.deepen(&mut self.closing, meter, best);
             }
-            let most_bytes = match self.room {
-                Room::Half => capacity / 2,
-                Room::LittleUnlessAhead if bound < best.lower_bound() => capacity / LITTLE,
-                Room::All | Room::LittleUnlessAhead => capacity,
-            };
             meter.afford(1)?;
-            search.grow(facts, most_bytes, meter)?;
+            search.grow(facts, self.room.bytes(meter), meter)?;
         }
         if facts.may_fault() {
             search.look_for_fault()?;
@@ -74,8 +89,8 @@ impl Method<Tables<'_>, Vec<Turn>> for BreadthFirst {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
         let (search, facts) = tables.breadth()?;
         match self.run(search, facts, meter, best) {
-            Err(End::OutOfWork) if self.is_brief => Ok(()),
-            Err(End::OutOfRoom) if self.frees_tables => {
+            Err(End::OutOfWork) if self.turns == Turns::One => Ok(()),
+            Err(End::OutOfRoom) if self.frees_tables || meter.is_behind => {
                 tables.free_breadth();
                 Err(End::OutOfRoom)
             }
@@ -84,7 +99,10 @@ impl Method<Tables<'_>, Vec<Turn>> for BreadthFirst {
     }
 
     fn account(&self, tables: &mut Tables<'_>) -> Result<Account, Stop> {
-        if self.is_brief {
+        if self.turns == Turns::Last {
+            return Ok(Account::new("breadth-first search with all the memory", [""; 0]));
+        }
+        if self.turns == Turns::One {
             let reason = "Working out so large a group takes a while, and an easy start need not wait for it.";
             return Ok(Account::new("a brief breadth-first search", [reason]));
         }

@@ -18,14 +18,15 @@ pub use side::{Round, Side, Target};
 
 use super::Best;
 use super::deepening::Deepening;
-use super::kernel::{Canonical, Direction, Kernel, Key, Metric, Scratch};
+use super::kernel::{Direction, Kernel, Key, Metric, Scratch};
 use crate::analysis::cases::Effect;
 use crate::analysis::facts::Facts;
+use crate::analysis::symmetry::Canonical;
 use crate::analysis::{Licence, Obstacle};
 use crate::ir::{State, Turn};
 use crate::limits::{Limits, Stop};
+use crate::search::Halt;
 use crate::search::engine::{End, Meter};
-use crate::search::{Halt, Problem};
 use frontier::Frontier;
 
 /// Goals are first listed if they are no more than this; and then, as the forward side grows, if they are ever more.
@@ -49,8 +50,6 @@ pub struct Breadth<'a> {
     pub start: State,
     /// The state of the forward table that is nearest the target, and the cost of a solution through it.
     meeting: Option<(u64, Key)>,
-    /// What the start has in its conserved places. The backward side serves every start that has the same.
-    contents: Vec<State>,
     /// The allowance for the next attempt to list the goals, if there is to be one.
     goal_allowance: Option<usize>,
     /// Forward work for earlier starts, which the backward side may match.
@@ -59,32 +58,25 @@ pub struct Breadth<'a> {
 }
 
 impl<'a> Breadth<'a> {
-    pub fn new(problem: Problem<'a>, facts: &Facts<'a>) -> Result<Self, Stop> {
-        let canonical = Canonical::new(problem.rules, problem.symmetries, problem.limits)?;
+    /// For the starts that have the same contents.
+    pub fn new(facts: &Facts<'a>, canonical: Canonical) -> Self {
         let kernel = Kernel::new(facts, canonical, Metric::Cost);
-        Ok(Self {
-            front: Side::new(&kernel, Direction::Forward, &[], problem.limits),
+        Self {
+            front: Side::new(&kernel, Direction::Forward, &[], facts.limits),
             kernel,
             back: None,
             start: State::new(),
             meeting: None,
-            contents: Vec::new(),
             goal_allowance: Some(FIRST_GOAL_ALLOWANCE),
             credit: 0,
-            limits: problem.limits,
-        })
+            limits: facts.limits,
+        }
     }
 
     /// Aims the search at a start. If that is the one it has, it will go on from where it was.
-    pub fn begin(&mut self, facts: &Facts, start: &[u16]) {
+    pub fn begin(&mut self, start: &[u16]) {
         if self.front.stored > 0 && self.start == start {
             return;
-        }
-        let contents = facts.contents(start);
-        if self.contents != contents {
-            self.contents = contents;
-            self.back = None;
-            self.goal_allowance = Some(FIRST_GOAL_ALLOWANCE);
         }
         self.credit += self.front.stored / 2;
         let mut scratch = Scratch::default();

@@ -12,10 +12,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::Tables;
 use super::breadth::{Round, Side, Target, route};
-use super::kernel::{Canonical, Direction, Kernel, Metric, Scratch};
+use super::kernel::{Direction, Kernel, Metric, Scratch};
 use crate::analysis::cases::Cases;
 use crate::analysis::facts::Facts;
 use crate::analysis::sliding::Board;
+use crate::analysis::symmetry::Canonical;
 use crate::ir::State;
 use crate::limits::{Limits, Progress, Stop};
 use crate::search::engine::End;
@@ -46,7 +47,7 @@ struct Spread<'s, 'a> {
 /// Explores in the quickest way that the puzzle's structure allows.
 pub fn layers(tables: &mut Tables<'_>, scope: Scope) -> Result<StateLayers, Halt> {
     tables.free_breadth();
-    let Tables { facts, start, sliding, .. } = &*tables;
+    let Tables { facts, start, board, .. } = &*tables;
     let group = tables.group_licence()?.as_ref().ok();
     if let Some(group) = group
         && let Some(layers) = group.explore(scope)?
@@ -57,9 +58,9 @@ pub fn layers(tables: &mut Tables<'_>, scope: Scope) -> Result<StateLayers, Halt
         return from_start(facts, start, scope);
     }
     let reaches_goal = |board: &Board| board.wilson_applies() && !board.has_wrong_parity(&board.tiles(start));
-    let goals = match (group, sliding) {
+    let goals = match (group, board) {
         (Some(group), _) => group.reachable_goals()?,
-        (None, Ok(sliding)) if reaches_goal(&sliding.board) => Some(vec![sliding.board.goal.clone()]),
+        (None, Ok(board)) if reaches_goal(board) => Some(vec![board.goal.clone()]),
         _ => None,
     };
     match (goals.filter(|goals| !goals.is_empty()), facts.inverse()?) {

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Expander, Workspace, measure_of_unmet};
+use super::{Expander, Prospect, Workspace, measure_of_unmet};
 use crate::ir::Turn;
 use crate::limits::Stop;
 use crate::search::engine::{Account, End, Meter, Method};
@@ -43,13 +43,13 @@ struct Keys<'k, 'a> {
 
 impl Method<Tables<'_>, Vec<Turn>> for Beams {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
-        let (search, _) = tables.breadth()?;
+        let (search, distances) = tables.guided()?;
         let limits = meter.limits;
         let (unmet, lanes) = self.0.get_or_insert_with(|| (measure_of_unmet(search.kernel.rules), Vec::new()));
-        let expander = &Expander { search, unmet };
+        let expander = &Expander { search, unmet, distances };
         let start = expander.start();
-        if expander.score(&start, &mut Workspace::default()) == 0 {
-            return Ok(expander.offer(vec![start], best, limits)?);
+        if expander.prospect(&start, &mut Workspace::default()) == Some(Prospect::SOLVED) {
+            return Ok(expander.offer(vec![start], best, meter)?);
         }
         if lanes.is_empty() {
             let lane = |tie_break| Lane { tie_break, beam: Beam::new(start.clone(), 1, limits), work: 0 };
@@ -64,7 +64,7 @@ impl Method<Tables<'_>, Vec<Turn>> for Beams {
             match progress {
                 ControlFlow::Continue(()) => {}
                 ControlFlow::Break(Ending::Solved(keys)) => {
-                    return Ok(expander.offer([vec![start], keys].concat(), best, limits)?);
+                    return Ok(expander.offer([vec![start], keys].concat(), best, meter)?);
                 }
                 ControlFlow::Break(Ending::Lost) => {
                     let width = lane.beam.width.checked_mul(2).ok_or(End::OutOfRoom)?;
@@ -106,7 +106,9 @@ impl<'a> Guide for Keys<'_, 'a> {
     const BREAKS_TIES: bool = true;
 
     fn score(&self, _: &Key, next: &Key, workspace: &mut Workspace<'a>) -> u32 {
-        self.expander.score(next, workspace)
+        self.expander
+            .prospect(next, workspace)
+            .map_or(u32::MAX, |prospect| prospect.unmet.saturating_add(prospect.distance))
     }
 
     fn tie_break(&self, key: &Key, workspace: &mut Workspace<'a>) -> u32 {
@@ -123,7 +125,12 @@ impl<'a> Guide for Keys<'_, 'a> {
     }
 
     fn finish(&self, key: &Key, _: u64, workspace: &mut Workspace<'a>) -> Option<Vec<Key>> {
-        (self.expander.score(key, workspace) == 0).then(Vec::new)
+        self.expander
+            .search
+            .target()
+            .cost_from(&self.expander.search.kernel, key, &mut workspace.scratch)
+            .is_some()
+            .then(Vec::new)
     }
 
     fn patience(&self, width: usize) -> usize {

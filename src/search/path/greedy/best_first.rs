@@ -1,13 +1,16 @@
 //! Greedy best-first search. It keeps every state that it sees, so it finds a solution if there is one and memory lasts.
+//!
+//! The states wait in buckets, by how much of the goal they leave unmet, and each bucket gives its nearest first. Every other
+//! turn goes to the best bucket. The rest go round them all, so that progress which was made too soon is not a trap.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
-use super::{Expander, Workspace, measure_of_unmet, shorten};
+use super::{Expander, Prospect, Workspace, measure_of_unmet, shorten};
 use crate::ir::Turn;
 use crate::limits::{Reservation, Stop};
 use crate::search::engine::{Account, End, Meter, Method};
@@ -27,43 +30,74 @@ struct Progress {
     unmet: Program,
     /// Each state, with the number of the one that it was first made from. The start is number 0.
     seen: IndexMap<Key, u32, FxBuildHasher>,
-    /// The score of each state that waits, and its number.
-    waiting: BinaryHeap<Reverse<(u32, u32)>>,
+    waiting: Buckets,
     room: Reservation,
+}
+
+#[derive(Default)]
+struct Buckets {
+    /// By what is unmet: each state's distance and number.
+    heaps: BTreeMap<u32, BinaryHeap<Reverse<(u32, u32)>>>,
+    turns: u64,
+    last_in_round: u32,
+}
+
+impl Buckets {
+    fn push(&mut self, prospect: Option<Prospect>, state: u32) {
+        if let Some(Prospect { unmet, distance }) = prospect {
+            self.heaps.entry(unmet).or_default().push(Reverse((distance, state)));
+        }
+    }
+
+    fn pop(&mut self) -> Option<(Prospect, u32)> {
+        let mut unmet = *self.heaps.keys().next()?;
+        self.turns += 1;
+        if self.turns.is_multiple_of(2) && unmet != Prospect::SOLVED.unmet {
+            let later = self.heaps.range(self.last_in_round.saturating_add(1)..).next();
+            unmet = later.map_or(unmet, |(&unmet, _)| unmet);
+            self.last_in_round = unmet;
+        }
+        let heap = self.heaps.get_mut(&unmet)?;
+        let Reverse((distance, state)) = heap.pop()?;
+        if heap.is_empty() {
+            self.heaps.remove(&unmet);
+        }
+        Some((Prospect { unmet, distance }, state))
+    }
 }
 
 impl Method<Tables<'_>, Vec<Turn>> for BestFirst {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
-        let (search, _) = tables.breadth()?;
+        let (search, distances) = tables.guided()?;
         let kernel = &search.kernel;
         let limits = meter.limits;
         let Progress { unmet, seen, waiting, room } = self.0.get_or_insert_with(|| Progress {
             unmet: measure_of_unmet(kernel.rules),
             seen: IndexMap::default(),
-            waiting: BinaryHeap::new(),
+            waiting: Buckets::default(),
             room: limits.ledger.open(),
         });
-        let expander = Expander { search, unmet };
+        let expander = Expander { search, unmet, distances };
         let mut workspace = Workspace::default();
         if seen.is_empty() {
-            waiting.push(Reverse((expander.score(&expander.start(), &mut workspace), 0)));
+            waiting.push(expander.prospect(&expander.start(), &mut workspace), 0);
             seen.insert(expander.start(), 0);
         }
         let state_bytes = STATE_BYTES + size_of::<u32>() * kernel.layout.words;
         let most_states = (limits.ledger.capacity() / MEMORY_SHARE / state_bytes).min(i32::MAX as usize);
         meter.report("looking for any solution", None);
-        while let Some(Reverse((score, parent))) = waiting.pop() {
-            if score == 0 {
-                return Ok(expander.offer(chain(seen, parent), best, limits)?);
+        while let Some((prospect, parent)) = waiting.pop() {
+            if prospect == Prospect::SOLVED {
+                return Ok(expander.offer(chain(seen, parent), best, meter)?);
             }
             if expander.expand(&seen.keys()[parent as usize], &mut workspace) {
-                let chain = shorten(kernel, chain(seen, parent), limits)?;
+                let chain = shorten(kernel, chain(seen, parent), meter)?;
                 return Err(route::fault(kernel, &search.start, &chain, limits).into());
             }
             let neighbours = std::mem::take(&mut workspace.neighbours);
             for key in neighbours.chunks_exact(kernel.layout.words) {
                 if let Entry::Vacant(slot) = seen.entry(key.into()) {
-                    waiting.push(Reverse((expander.score(key, &mut workspace), slot.index() as u32)));
+                    waiting.push(expander.prospect(key, &mut workspace), slot.index() as u32);
                     slot.insert(parent);
                 }
             }
@@ -75,7 +109,7 @@ impl Method<Tables<'_>, Vec<Turn>> for BestFirst {
             room.resize(seen.len() * state_bytes)?;
             meter.spend(made, made.max(1) * expander.node_work())?;
         }
-        best.refute("Every state that the moves reach was looked at, and none is a goal.");
+        best.refute("Every state that the moves reach was looked at, but for dead ends, and none is a goal.");
         Ok(())
     }
 

@@ -12,9 +12,11 @@ pub use best_first::BestFirst;
 use super::Best;
 use super::breadth::{Breadth, route};
 use super::kernel::{Direction, Key, Program, Scratch};
+use crate::analysis::bounds::{self, Distances};
 use crate::analysis::goals;
 use crate::ir::{ExprId, Rules, State};
-use crate::limits::{Limits, Stop};
+use crate::limits::Stop;
+use crate::search::engine::Meter;
 use shorten::shorten;
 
 /// A node here takes about as long as this many of breadth-first search.
@@ -26,6 +28,21 @@ const INSTRUCTIONS_FOR_A_NODE: u64 = 64;
 struct Expander<'e, 'a> {
     search: &'e Breadth<'a>,
     unmet: &'e Program,
+    distances: Option<&'e Distances>,
+}
+
+/// How far a state seems to be from the goal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Prospect {
+    /// One more than how much of the goal it leaves unmet.
+    unmet: u32,
+    /// The lower bound, if there is one.
+    distance: u32,
+}
+
+impl Prospect {
+    /// The target knows the way on from here.
+    const SOLVED: Self = Self { unmet: 0, distance: 0 };
 }
 
 #[derive(Default)]
@@ -34,6 +51,7 @@ struct Workspace<'a> {
     neighbours: Vec<u32>,
     state: State,
     registers: Vec<i64>,
+    bounds: bounds::Workspace,
 }
 
 impl<'a> Expander<'_, 'a> {
@@ -42,7 +60,10 @@ impl<'a> Expander<'_, 'a> {
     }
 
     fn node_work(&self) -> u64 {
-        NODE_WEIGHT * self.search.kernel.work(1 + self.unmet.len() as u64 / INSTRUCTIONS_FOR_A_NODE)
+        NODE_WEIGHT
+            * self.search.kernel.work(
+                1 + (self.unmet.len() + self.distances.map_or(0, Distances::work) / 2) as u64 / INSTRUCTIONS_FOR_A_NODE,
+            )
     }
 
     /// Leaves the neighbours in the workspace, and says whether a move faults.
@@ -55,21 +76,27 @@ impl<'a> Expander<'_, 'a> {
         faults.count() > 0
     }
 
-    /// 0 if the target knows the way on from this state, and otherwise more the more of the goal it leaves unmet.
-    fn score(&self, key: &[u32], workspace: &mut Workspace<'a>) -> u32 {
+    /// `None` for a dead end.
+    fn prospect(&self, key: &[u32], workspace: &mut Workspace<'a>) -> Option<Prospect> {
         let kernel = &self.search.kernel;
         if self.search.target().cost_from(kernel, key, &mut workspace.scratch).is_some() {
-            return 0;
+            return Some(Prospect::SOLVED);
         }
         kernel.layout.unpack(key, &mut workspace.state);
+        let distance =
+            self.distances.map_or(Some(0), |distances| distances.at(&workspace.state, &mut workspace.bounds))?;
         let unmet: i64 = self.unmet.run(&workspace.state, &mut workspace.registers).sum();
-        u32::try_from(unmet + 1).unwrap_or(u32::MAX)
+        Some(Prospect {
+            unmet: (unmet + 1).try_into().unwrap_or(u32::MAX),
+            distance: distance.try_into().unwrap_or(u32::MAX),
+        })
     }
 
-    /// Offers the solution along a chain from the start to a state that scores 0.
-    fn offer(&self, chain: Vec<Key>, best: &mut Best, limits: &Limits) -> Result<(), Stop> {
+    /// Offers the solution along a chain from the start to a state that is as good as solved.
+    fn offer(&self, chain: Vec<Key>, best: &mut Best, meter: &Meter<'_>) -> Result<(), Stop> {
+        let limits = meter.limits;
         let kernel = &self.search.kernel;
-        let chain = shorten(kernel, self.search.lead_out(chain)?, limits)?;
+        let chain = shorten(kernel, self.search.lead_out(chain)?, meter)?;
         let turns = route::solution(kernel, &self.search.start, &chain, limits)?;
         let cost = turns.iter().map(|turn| kernel.cost(turn.action)).fold(0, u64::saturating_add);
         best.offer(turns, cost);

@@ -7,16 +7,20 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use crate::limits::{Limits, Stop};
+use crate::limits::Stop;
+use crate::search::engine::Meter;
 use crate::search::path::kernel::{Direction, Kernel, Key, Scratch};
 
 /// States that may be made in looking for short cuts.
 const SHORT_CUT_NODES: usize = 1 << 20;
+/// Within that, one is allowed for each so much work that all the methods have done.
+const WORK_FOR_A_NODE: u64 = 512;
 /// This keeps them to a small share of the memory allowed.
 const MEMORY_FOR_A_STATE: usize = 4096;
 
 /// The cheapest way from the first key of a chain to its last, among the states near the chain.
-pub fn shorten(kernel: &Kernel, chain: Vec<Key>, limits: &Limits) -> Result<Vec<Key>, Stop> {
+pub fn shorten(kernel: &Kernel, chain: Vec<Key>, meter: &Meter<'_>) -> Result<Vec<Key>, Stop> {
+    let limits = meter.limits;
     let mut scratch = Scratch::default();
     let mut made = Vec::new();
     let mut neighbours = |key: &Key, visit: &mut dyn FnMut(&[u32], u64)| {
@@ -30,7 +34,8 @@ pub fn shorten(kernel: &Kernel, chain: Vec<Key>, limits: &Limits) -> Result<Vec<
     const UNREACHED: (u64, usize) = (u64::MAX, 0);
     let mut near: IndexMap<Key, _, FxBuildHasher> = chain.iter().map(|key| (key.clone(), UNREACHED)).collect();
     let last = near.get_index_of(&chain[chain.len() - 1]).expect("it was just added");
-    let allowance = (SHORT_CUT_NODES / kernel.weight as usize).min(limits.memory / MEMORY_FOR_A_STATE);
+    let earned = (meter.work / WORK_FOR_A_NODE).min(SHORT_CUT_NODES as u64) as usize;
+    let allowance = (earned / kernel.weight as usize).min(limits.memory / MEMORY_FOR_A_STATE);
     let mut next = 0;
     let mut nodes = 0;
     while let Some(key) = near.get_index(next).filter(|_| nodes < allowance).map(|(key, _)| key.clone()) {

@@ -41,10 +41,14 @@ impl Layout {
     }
 
     pub fn unpack(&self, key: &[u32], state: &mut Vec<u16>) {
+        state.clear();
+        self.unpack_onto(key, state);
+    }
+
+    pub fn unpack_onto(&self, key: &[u32], state: &mut Vec<u16>) {
         let mut words = key.iter();
         let mut waiting = 0u64;
         let mut bits = 0;
-        state.clear();
         state.extend(self.widths.iter().map(|&width| {
             if bits < width {
                 waiting |= u64::from(words.next().copied().unwrap_or(0)) << bits;

@@ -1,6 +1,7 @@
 //! The puzzle compiled for search: it turns batches of packed states into their canonical neighbours.
 
-mod canonical;
+mod columns;
+mod expansion;
 mod guards;
 mod layout;
 mod machine;
@@ -10,20 +11,19 @@ mod vector;
 
 use itertools::Itertools;
 
-pub use canonical::Canonical;
 pub use layout::{Key, hash};
-pub use program::Program;
+pub use program::{Condition, Program};
 
 use crate::analysis::cases::{Cases, Effect};
 use crate::analysis::facts::Facts;
 use crate::analysis::goals;
+use crate::analysis::symmetry::{Canonical, Workspace};
 use crate::ir::{Evaluator, ExprId, Landing, MoveId, Rules, State, StepId, Turn};
 use crate::limits::Instructions;
 use crate::search::cpu;
-use canonical::Workspace;
+use expansion::Buffers;
 use layout::Layout;
-use machine::Machine;
-use program::Condition;
+use machine::{Machine, Rule};
 
 const PLAIN_NODE_WORK: u64 = 4;
 /// How many small operations add as much again to a neighbour, and how many the evaluator takes for a move.
@@ -31,6 +31,10 @@ const OPERATIONS_FOR_A_NODE: u64 = 32;
 const UNLISTED_OPERATIONS: usize = 100;
 /// Up to this many places, symmetry costs next to nothing.
 const VECTOR_PLACES: usize = 32;
+
+/// The roots of the filter.
+const BROKEN: usize = 0;
+const NEVER: usize = 1;
 
 pub struct Kernel<'a> {
     pub rules: &'a Rules,
@@ -75,16 +79,11 @@ pub enum Next<'s> {
 #[derive(Default)]
 pub struct Scratch<'a> {
     state: State,
-    stepping: Stepping<'a>,
-    workspace: Workspace,
-    key: Vec<u32>,
-}
-
-#[derive(Default)]
-struct Stepping<'a> {
-    child: State,
     registers: Vec<i64>,
     evaluator: Option<Evaluator<'a>>,
+    workspace: Workspace,
+    buffers: Buffers,
+    key: Vec<u32>,
 }
 
 impl<'a> Kernel<'a> {
@@ -149,43 +148,16 @@ impl<'a> Kernel<'a> {
         if let Some(vector) = &machine.vector {
             return vector.expand(&machine.guards, keys, out);
         }
-        let Scratch { state, stepping, workspace, .. } = scratch;
-        let edits_keys = self.canonical.is_trivial() && self.filter.is_none();
-        let mut fault = None;
-        for (number, key) in keys.chunks_exact(self.layout.words).enumerate() {
-            if self.layout.is_won(key) {
-                continue;
-            }
-            self.layout.unpack(key, state);
-            for case in machine.guards.passing(state).flatten() {
-                let rule = &machine.rules[case];
-                match &rule.effect {
-                    _ if !rule.rest.holds(state, &mut stepping.registers) => {}
-                    Effect::Writes(writes) if edits_keys => {
-                        let begin = out.len();
-                        out.extend_from_slice(key);
-                        rule.write(writes, state, &mut stepping.registers, |place, position| {
-                            self.layout.toggle(&mut out[begin..], place, position ^ state[place]);
-                        });
-                    }
-                    _ => self.follow(rule, state, stepping, &mut |_, next| match next {
-                        Next::State(child) => self.layout.pack(self.canonical.apply(child, workspace), out),
-                        Next::Win => self.layout.pack_won(out),
-                        Next::Fault => drop(fault.get_or_insert(number)),
-                    }),
-                }
-            }
-        }
-        fault.filter(|_| direction == Direction::Forward)
+        self.expand_portably(machine, keys, scratch, out).filter(|_| direction == Direction::Forward)
     }
 
     /// Calls `visit` with each legal turn from a state, in no useful order, and where it leads.
     pub fn turns(&self, state: &[u16], scratch: &mut Scratch<'a>, visit: &mut dyn FnMut(&Turn, Next<'_>)) {
         for machine in &self.forward {
-            for case in machine.guards.passing(state).flatten() {
-                let rule = &machine.rules[case];
-                if rule.rest.holds(state, &mut scratch.stepping.registers) {
-                    self.follow(rule, state, &mut scratch.stepping, visit);
+            let screened = machine.screen.run(state, &mut scratch.registers).collect_vec();
+            for rule in machine.guards.passing(state).flatten().map(|case| &machine.rules[case]) {
+                if rule.screens.iter().all(|&root| screened[root] != 0) {
+                    self.follow(rule, state, scratch, visit);
                 }
             }
         }
@@ -209,7 +181,7 @@ impl<'a> Kernel<'a> {
 
     pub fn is_goal(&self, key: &[u32], scratch: &mut Scratch<'a>) -> bool {
         self.layout.unpack(key, &mut scratch.state);
-        self.layout.is_won(key) || self.goal.holds(&scratch.state, &mut scratch.stepping.registers)
+        self.layout.is_won(key) || self.goal.holds(&scratch.state, &mut scratch.registers)
     }
 
     fn weigh(&self) -> u64 {
@@ -240,18 +212,18 @@ impl<'a> Kernel<'a> {
         self.costs.iter().map(machine).collect()
     }
 
-    /// Runs a rule whose guard holds.
-    fn follow(
-        &self,
-        rule: &machine::Rule,
-        state: &[u16],
-        Stepping { child, registers, evaluator }: &mut Stepping<'a>,
-        visit: &mut dyn FnMut(&Turn, Next<'_>),
-    ) {
+    /// Runs a rule whose tests and screens hold.
+    fn follow(&self, rule: &Rule, state: &[u16], scratch: &mut Scratch<'a>, visit: &mut dyn FnMut(&Turn, Next<'_>)) {
+        let Scratch { state: child, registers, evaluator, .. } = scratch;
+        let mut values = rule.code.run(state, registers).collect_vec().into_iter();
+        if values.by_ref().take(rule.conditions).any(|holds| holds == 0) {
+            return;
+        }
         match &rule.effect {
             Effect::Writes(writes) => {
                 state.clone_into(child);
-                rule.write(writes, state, registers, |place, position| child[place] = position);
+                let computed = || values.next().expect("each has a root") as u16;
+                machine::write(writes, state, computed, |place, position| child[place] = position);
                 self.arrive(child, registers).into_iter().for_each(|next| visit(&rule.turn, next));
             }
             Effect::Win => visit(&rule.turn, Next::Win),
@@ -275,7 +247,7 @@ impl<'a> Kernel<'a> {
     fn arrive<'s>(&self, child: &'s [u16], registers: &mut Vec<i64>) -> Option<Next<'s>> {
         match self.filter.as_ref().and_then(|filter| filter.run(child, registers).position(|holds| holds != 0)) {
             None => Some(Next::State(child)),
-            Some(0) => Some(Next::Fault),
+            Some(BROKEN) => Some(Next::Fault),
             Some(_) => None,
         }
     }

@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::analysis::cases::Guard;
 use crate::ir::{Binary, Expr, ExprId, Exprs, Nary};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
-    instructions: Vec<Instruction>,
-    results: Vec<u32>,
+    pub(super) instructions: Vec<Instruction>,
+    pub(super) results: Vec<u32>,
+    /// Whether every value fits 16 bits.
+    pub(super) is_narrow: bool,
 }
 
 #[derive(Clone, Debug)]
-enum Instruction {
+pub(super) enum Instruction {
     Constant(i64),
     Load(u32),
     LoadTable(u32, Arc<[i64]>),
@@ -51,7 +55,13 @@ impl Program {
             Expr::Binary(operator, a, b) => Instruction::Binary(*operator, register(a), register(b)),
             Expr::Nary(operator, operands) => Instruction::Nary(*operator, operands.iter().map(register).collect()),
         };
-        Self { instructions: order.iter().map(compile).collect(), results: roots.iter().map(register).collect() }
+        let is_narrow =
+            |&id: &ExprId| [exprs.range(id).low, exprs.range(id).high].iter().all(|&end| i16::try_from(end).is_ok());
+        Self {
+            instructions: order.iter().map(compile).collect(),
+            results: roots.iter().map(register).collect(),
+            is_narrow: order.iter().all(is_narrow),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -82,32 +92,32 @@ impl Program {
     pub fn holds(&self, state: &[u16], registers: &mut Vec<i64>) -> bool {
         self.results.is_empty() || self.run(state, registers).all(|value| value != 0)
     }
-
-    /// A program that holds just when the condition does. It is empty for `true`.
-    pub fn for_condition(exprs: &Exprs, condition: ExprId) -> Self {
-        Self::new(exprs, &exprs.conjuncts(condition))
-    }
 }
 
-/// A condition whose cheap tests come first.
+/// A condition that is tested a part at a time, so that most states fail early.
 #[derive(Clone, Debug)]
 pub struct Condition {
     guard: Guard,
-    rest: Program,
+    rest: Vec<Program>,
 }
 
 impl Condition {
     pub fn new(exprs: &mut Exprs, condition: ExprId) -> Self {
         let guard = Guard::of(exprs, condition);
-        Self { rest: Program::for_condition(exprs, guard.rest), guard }
+        // Parts double in number, so that what they share is worked out only a few times.
+        let conjuncts = exprs.conjuncts(guard.rest);
+        let ends =
+            std::iter::successors(Some(0), |&end| (end < conjuncts.len()).then(|| conjuncts.len().min(2 * end + 1)));
+        let rest = ends.tuple_windows().map(|(begin, end)| Program::new(exprs, &conjuncts[begin..end])).collect();
+        Self { guard, rest }
     }
 
     pub fn len(&self) -> usize {
-        self.rest.len()
+        self.rest.iter().map(Program::len).sum()
     }
 
     pub fn holds(&self, state: &[u16], registers: &mut Vec<i64>) -> bool {
         self.guard.tests.iter().all(|(place, allowed)| allowed[state[*place as usize] as usize])
-            && self.rest.holds(state, registers)
+            && self.rest.iter().all(|part| part.holds(state, registers))
     }
 }

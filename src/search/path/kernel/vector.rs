@@ -6,9 +6,9 @@ use std::arch::x86_64::*;
 use itertools::Itertools;
 
 use super::Kernel;
-use super::canonical::Renaming;
 use super::guards::GuardIndex;
 use crate::analysis::cases::{Case, Effect, Guard, Source};
+use crate::analysis::symmetry::Renaming;
 use crate::ir::{ExprId, PlaceId, Rules};
 use crate::limits::Instructions;
 
@@ -56,6 +56,7 @@ impl Vector {
     pub fn new(kernel: &Kernel, cases: &[&Case]) -> Option<Self> {
         let Kernel { rules, layout, canonical, .. } = kernel;
         let fits = rules.places.len() <= LANES && rules.places.iter().all(|place| place.domain.len() <= LANES);
+        let fits = fits && canonical.families.is_empty();
         let is_filtered = rules.never != ExprId::FALSE || rules.broken != ExprId::FALSE;
         if kernel.instructions < Instructions::Avx2 || !fits || is_filtered || layout.words > 4 || layout.can_win() {
             return None;

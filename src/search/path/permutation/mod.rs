@@ -32,7 +32,7 @@ use super::{Best, Tables};
 use crate::analysis::group::Permutation;
 use crate::analysis::pieces::{Colouring, PermutationPuzzle, Reach, Target};
 use crate::analysis::{Licence, Obstacle, cached};
-use crate::ir::{MoveId, State, Turn};
+use crate::ir::{MoveId, Relabelling, State, Turn};
 use crate::limits::Stop;
 use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::{Problem, Scope, StateLayers};
@@ -60,6 +60,7 @@ pub struct GroupTables<'a> {
     problem: Problem<'a>,
     pub puzzle: PermutationPuzzle<'a>,
     costs: Vec<u64>,
+    symmetries: Vec<Relabelling>,
     sequences: OnceCell<Sequences>,
     minkwitz: Option<Minkwitz>,
     /// These three serve the starts that have the same pieces.
@@ -89,6 +90,12 @@ impl<'a> GroupTables<'a> {
             problem,
             puzzle,
             costs: rules.moves.iter().map(|action| action.cost).collect(),
+            symmetries: problem
+                .symmetries
+                .generators
+                .iter()
+                .flat_map(|generator| generator.relabelling.clone())
+                .collect(),
             sequences: OnceCell::new(),
             minkwitz: None,
             tokens: OnceCell::new(),
@@ -103,6 +110,21 @@ impl<'a> GroupTables<'a> {
             self.pruning = None;
             self.patterns = None;
         }
+    }
+
+    /// Takes up further symmetries, and begins its tables again if they make those smaller.
+    pub fn adopt(&mut self, symmetries: &[Relabelling]) -> Result<(), Stop> {
+        if symmetries.is_empty() {
+            return Ok(());
+        }
+        self.symmetries.extend_from_slice(symmetries);
+        let order = |tokens: &Licence<Tokens>| tokens.as_ref().map_or(1, |tokens| tokens.symmetries.len());
+        let old = self.tokens.take();
+        match old {
+            Some(old) if order(&old) >= order(self.tokens()?) => self.tokens = old.into(),
+            _ => self.pruning = None,
+        }
+        Ok(())
     }
 
     pub fn is_large(&self) -> bool {
@@ -190,7 +212,7 @@ impl<'a> GroupTables<'a> {
     fn tokens(&self) -> Result<&Licence<Tokens>, Stop> {
         cached(&self.tokens, || {
             let target = self.puzzle.target()?.as_ref().map_err(Clone::clone);
-            Ok(target.and_then(|target| Tokens::new(&self.puzzle, target, self.problem.symmetries, &self.costs)))
+            Ok(target.and_then(|target| Tokens::new(&self.puzzle, target, &self.symmetries, &self.costs)))
         })
     }
 

@@ -69,6 +69,7 @@ impl Patterns {
         };
         let mut tables = Vec::new();
         for (members, goals) in &shapes {
+            let _working_room = limits.ledger.reserve(entries(members) * patterns::working_bytes(1, 1))?;
             let mut table = vec![0; entries(members)];
             patterns::fill(&Projection::new(tokens, members, goals), &mut table, limits)?;
             tables.push(table);
@@ -187,16 +188,23 @@ impl<'p> Projection<'p> {
 }
 
 impl Abstraction for Projection<'_> {
-    fn goals(&self) -> impl Iterator<Item = usize> {
-        self.goals.iter().copied()
+    type Set = u8;
+
+    fn longest_move(&self) -> usize {
+        1
+    }
+
+    fn goals(&self, mut visit: impl FnMut(usize, u8)) {
+        self.goals.iter().for_each(|&goal| visit(goal, 1));
     }
 
     #[inline]
-    fn predecessors(&self, state: usize, mut visit: impl FnMut(usize)) {
+    fn predecessors(&self, state: usize, _: u8, mut visit: impl FnMut(usize, u8, usize)) -> u8 {
         let (high, low) = num_integer::div_rem(state as u32, self.low_states as u32);
         let highs = &self.high_moves[high as usize * self.moves..][..self.moves];
         let lows = &self.low_moves[low as usize * self.moves..][..self.moves];
-        highs.iter().zip(lows).for_each(|(&high, &low)| visit(high as usize * self.low_states + low as usize));
+        highs.iter().zip(lows).for_each(|(&high, &low)| visit(high as usize * self.low_states + low as usize, 1, 1));
+        1
     }
 }
 

@@ -13,8 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::group::Permutation;
 use crate::analysis::pieces::{Allowed, Colour, Palette, PermutationPuzzle, Pieces, Target, allowed_points};
-use crate::analysis::symmetry::Symmetries;
 use crate::analysis::{Licence, Obstacle};
+use crate::ir::Relabelling;
 
 /// Each symmetry adds to the cost of every node, and saves only its square root.
 pub const MOST_SYMMETRIES: usize = 64;
@@ -61,7 +61,7 @@ impl Tokens {
     pub fn new(
         puzzle: &PermutationPuzzle<'_>,
         target: &Target,
-        symmetries: &Symmetries,
+        symmetries: &[Relabelling],
         costs: &[u64],
     ) -> Licence<Self> {
         let PermutationPuzzle { pieces, palette, start, legal, .. } = puzzle;
@@ -72,8 +72,7 @@ impl Tokens {
         let tokens = Self::aiming_at(pieces, palette, &target.merge(start), target, legal.as_ref());
         let mut tokens =
             tokens.ok_or_else(|| Obstacle::new("The goal tells no pieces apart, or far too many.", None))?;
-        let relabellings = symmetries.generators.iter().flat_map(|generator| &generator.relabelling);
-        let on_cells = relabellings.filter_map(|relabelling| pieces.cells.permutation(relabelling)).collect_vec();
+        let on_cells = symmetries.iter().filter_map(|relabelling| pieces.cells.permutation(relabelling)).collect_vec();
         tokens.adopt(puzzle, target, costs, &on_cells);
         Ok(tokens)
     }

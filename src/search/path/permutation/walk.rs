@@ -102,10 +102,10 @@ impl<'a, V: Visitor> Walk<'a, V> {
     }
 
     pub fn flush(&mut self) -> ControlFlow<V::Break> {
-        let outcome = self.visitor.visit(&self.leaves, &self.trail);
+        let effect = self.visitor.visit(&self.leaves, &self.trail);
         self.leaves.clear();
         self.trail.clear();
-        outcome
+        effect
     }
 
     fn branch(&mut self, edges: &[Edge], left: u64) -> ControlFlow<V::Break> {

@@ -1,5 +1,6 @@
 //! Each general method against the plain graph of random small puzzles, with symmetry on and off.
 
+mod bounds;
 mod plain;
 mod puzzles;
 
@@ -9,9 +10,10 @@ use std::sync::Arc;
 use fastrand::Rng;
 use itertools::Itertools;
 
+use super::arguments::Parity;
 use super::breadth::{BreadthFirst, FrontierDeepening, Room};
 use super::greedy::{Beams, BestFirst};
-use super::sliding::{Parity, TileBeam, TileDeepening};
+use super::informed::{BoundedBeam, BoundedDeepening, By};
 use super::{Best, Solver, Tables, explore};
 use crate::analysis::facts::Facts;
 use crate::analysis::symmetry::{self, Symmetries};
@@ -101,25 +103,26 @@ fn sliding_methods_agree_with_the_plain_graph() {
     let mut proved = 0;
     for_samples(6, puzzles::sliding, |sample| {
         let tables = &mut Tables::new(sample.problem, sample.start).unwrap();
-        let board = &tables.sliding.as_ref().expect("it slides").board;
+        let board = tables.board.as_ref().expect("it slides");
         assert_eq!(board.reachable_states(), Some(sample.graph.nodes.len().into()));
         assert!(sample.graph.nodes.contains(&board.random_state(sample.start, &mut sample.rng)));
         let parity = run_alone(tables, Parity, u64::MAX);
         assert_eq!(matches!(parity.verdict, Verdict::Unsolvable { .. }), sample.cost.is_none());
+        assert_eq!(tables.bounds().unwrap().licence(By::Patterns, &tables.facts, sample.start), Ok(()));
         // One graph judges many starts.
         let costs = sample.graph.costs_to_goal(false);
         for node in (0..STARTS_ON_A_BOARD).map(|_| sample.rng.usize(..costs.len())) {
             let (Some(state), Some(least)) = (&sample.graph.nodes[node], costs[node]) else { continue };
             tables.begin(state).unwrap();
-            let answer = run_alone(tables, TileDeepening::within(u64::MAX), u64::MAX);
+            let answer = run_alone(tables, BoundedDeepening::new(By::Patterns, u64::MAX), u64::MAX);
             assert!(matches!(answer.verdict, Verdict::Solved { cost, .. } if cost == least), "{answer:?}");
             assert_eq!(answer.lower_bound, least);
             proved += 1;
         }
         if sample.cost.is_some() {
             tables.begin(sample.start).unwrap();
-            sample.check_best(run_alone(tables, TileDeepening::within(u64::MAX), u64::MAX));
-            sample.check_any(run_alone(tables, TileBeam::of_width(1), u64::MAX));
+            sample.check_best(run_alone(tables, BoundedDeepening::new(By::Patterns, u64::MAX), u64::MAX));
+            sample.check_any(run_alone(tables, BoundedBeam::new(By::Patterns, 1), u64::MAX));
         }
         check_layers(sample);
     });
@@ -151,7 +154,8 @@ fn for_samples(count: u64, generate: fn(&mut Rng) -> String, mut check: impl FnM
         let (rules, start, symmetries) = compile(&source.0);
         let graph = &Graph::new(&rules, &start);
         let limits = &Limits::default();
-        for symmetries in [&symmetries, &Symmetries::default()].into_iter().dedup() {
+        let none = Symmetries::default();
+        for symmetries in [&symmetries].into_iter().chain((!symmetries.generators.is_empty()).then_some(&none)) {
             let problem = Problem { rules: &rules, symmetries, limits };
             let cost = graph.costs_to_goal(false)[0];
             check(&mut Sample { problem, start: &start, graph, cost, rng: rng.fork() });

@@ -136,3 +136,99 @@ pub fn dials(rng: &mut Rng) -> String {
         goal {goal}"
     )
 }
+
+/// Things that travel, in several genres and encodings, with costs, bans and loose goals.
+pub fn travelling(rng: &mut Rng) -> String {
+    let cost = rng.usize(1..=3);
+    match rng.u8(..7) {
+        0 | 1 => tiles(rng, cost),
+        2 => {
+            let size = rng.usize(6..=7);
+            let stack =
+                shuffled(rng, size).into_iter().map(|pancake| pancake.min(size - rng.usize(1..=2))).collect_vec();
+            let goal =
+                ["stack == sorted(initial(stack))", "all(stack[i] <= stack[i + 1] for i in 0..<n - 1)"][rng.usize(..2)];
+            format!(
+                "const n = {size}\nstate stack[0..<n]: 0..<n = {stack:?}
+                move flip(k in 2..=n) with cost = 1 + k % {cost} {{ reverse(stack[0..<k]) }}
+                goal {goal}"
+            )
+        }
+        3 => {
+            let cells = shuffled(rng, 16).into_iter().map(|cell| (cell / 4, cell % 4)).collect_vec();
+            format!(
+                "use \"std/grid\"\nconst floor = without(box(4, 4), {:?})
+                state keeper: floor = {:?}
+                state crate[p in floor]: bool = p in {:?}
+                def free(p) = p in floor and not crate[p]
+                move walk(d in orthogonal) with cost = {} {{ require free(keeper + d); keeper += d }}
+                move push(d in orthogonal) {{
+                    require keeper + d in floor and crate[keeper + d] and free(keeper + 2 * d)
+                    swap(crate[keeper + d], crate[keeper + 2 * d])
+                    keeper += d
+                }}
+                goal all(crate[{:?}])",
+                cells.iter().filter(|cell| cell.0 == 0).take(1).collect_vec(),
+                (3, rng.usize(..4)),
+                [(1, 1), (2, 1), (2, 2)],
+                cost - 1,
+                &cells.iter().filter(|cell| cell.0 > 0).collect_vec()[..rng.usize(1..=3)],
+            )
+        }
+        4 => format!(
+            "use \"std/grid\"\nconst floor = without(box(4, 4), [(1, {})])
+            state robot[0..<3]: floor = [(0, 0), (3, {}), (2, 3)]
+            move slide(r in 0..<3, d in orthogonal) with cost = 1 + r % {cost} {{
+                for i in 0..<3 {{ if robot[r] + d in floor and robot[r] + d not in robot {{ robot[r] += d }} }}
+            }}
+            goal {}",
+            rng.usize(..4),
+            rng.usize(..4),
+            ["robot[0] == (2, 1)", "robot[0] == (2, 2) and robot[1] == (0, 3)", "(2, 1) in robot"][rng.usize(..3)],
+        ),
+        5 => format!(
+            "state lift: 1..=3 = 1\nstate at[0..<5]: 1..=3 = {:?}
+            move ride(d in [-1, 1], load in subsets(0..<5, 1) ++ subsets(0..<5, {})) with cost = {cost} {{
+                require lift + d in 1..=3 and all(at[i] == lift for i in load)
+                lift += d
+                at[load] = lift
+            }}
+            goal all(x == 3 for x in at)",
+            [1, 1, rng.usize(1..=3), rng.usize(1..=3), 2],
+            rng.usize(2..=3),
+        ),
+        _ => format!(
+            "use \"std/grid\"\nconst holes = box(3, 4)\nstate peg[p in holes]: bool = p != holes[{}]
+            move jump(p in holes, d in orthogonal) where p + 2 * d in holes with cost = {cost} {{
+                require peg[p] and peg[p + d] and not peg[p + 2 * d]
+                flip(peg[p], peg[p + d], peg[p + 2 * d])
+            }}
+            goal count(peg) == 1{}",
+            rng.usize(..12),
+            ["", " and peg[0, 0]", " and peg[1, 3]"][rng.usize(..3)],
+        ),
+    }
+}
+
+/// One in four has the 181,440 states of the 8-puzzle.
+fn tiles(rng: &mut Rng, cost: usize) -> String {
+    let (rows, columns) = rng.choice([(2, 3), (2, 3), (2, 4), (3, 3)]).expect("there are sizes");
+    let cells = rows * columns;
+    let edges = (0..cells).cartesian_product(0..cells).filter(|&(a, b): &(usize, usize)| {
+        (a / columns).abs_diff(b / columns) + (a % columns).abs_diff(b % columns) == 1
+    });
+    let loose = rng.usize(..3);
+    let common =
+        format!("const n = {cells}\nconst edges = {:?}\nconst start = {:?}", edges.collect_vec(), shuffled(rng, cells));
+    let cost = format!("with cost = if abs(a - b) == 1 {{ 1 }} else {{ {cost} }}");
+    let rules = match rng.u8(..3) {
+        0 => format!(
+            "move slide((a, b) in edges) where a < b {cost} {{ require x[a] == 0 or x[b] == 0; swap(x[a], x[b]) }}"
+        ),
+        1 => format!("move slide((a, b) in edges) {cost} {{ require find(x, 0) == a; swap(x[a], x[b]) }}"),
+        // Here each tile has a place that says where it is.
+        _ => "move slide(t in 1..<n) { require (x[0], x[t]) in edges; swap(x[0], x[t]) }".to_owned(),
+    };
+    let ban = if rng.u8(..3) == 0 { "never x[1] == start[2] and x[0] != start[0]" } else { "" };
+    format!("{common}\nstate x[0..<n]: 0..<n = start\n{rules}\n{ban}\ngoal all(x[i] == i for i in 0..<n - {loose})")
+}

@@ -1,6 +1,6 @@
 //! Picks one state of each class under symmetry.
 //!
-//! Renamings of values, which may be very many, are undone in one pass. The remaining symmetries, taken modulo
+//! Renamings of values, which may be very many, are undone in one pass; or else interchangeable blocks are sorted. The remaining symmetries, taken modulo
 //! those, are a short list of *frames*. A cheap signature that no renaming changes rules most frames out, and the
 //! least renamed image of the rest is the canonical state. Symmetries that fit neither are left unused.
 //!
@@ -13,8 +13,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use num_bigint::BigUint;
 
+use super::blocks::{self, Family};
 use crate::analysis::group::{Group, Permutation, orbits};
-use crate::analysis::symmetry::Symmetries;
 use crate::ir::{Relabelling, Rules, State};
 use crate::limits::{Limits, Stop};
 
@@ -26,6 +26,8 @@ pub struct Canonical {
     pub renaming: Renaming,
     /// The places whose values are renamed.
     pub renamed: Vec<usize>,
+    /// If there are any, there is no renaming and no signature.
+    pub families: Vec<Family>,
     /// Empty, or the identity and at least one more.
     pub frames: Vec<Relabelling>,
     /// For each place, the positions that count as 1 in the signature.
@@ -50,9 +52,19 @@ pub struct Workspace {
 }
 
 impl Canonical {
-    pub fn new(rules: &Rules, symmetries: &Symmetries, limits: &Limits) -> Result<Self, Stop> {
-        let usable = symmetries.generators.iter().filter(|generator| generator.holds_everywhere);
-        let generators = usable.filter_map(|generator| generator.relabelling.as_ref()).collect_vec();
+    /// The generators must hold in every state.
+    pub fn new(rules: &Rules, generators: &[&Relabelling], limits: &Limits) -> Result<Self, Stop> {
+        let renaming = Self::renaming(generators, limits)?.with_frames(rules, generators, limits)?;
+        let families = blocks::families(generators);
+        if families.is_empty() {
+            return Ok(renaming);
+        }
+        let sorting = Self { families, ..Self::default() }.with_frames(rules, generators, limits)?;
+        // Sorting is the slower of the two.
+        Ok(if sorting.order() > renaming.order() { sorting } else { renaming })
+    }
+
+    fn renaming(generators: &[&Relabelling], limits: &Limits) -> Result<Self, Stop> {
         let mut canonical = Self::default();
         let pure = generators.iter().filter_map(|generator| as_renaming(generator)).collect_vec();
         if let Some((places, _)) = pure.iter().max_by_key(|(places, _)| places.len()) {
@@ -64,11 +76,18 @@ impl Canonical {
                 }
             }
         }
+        Ok(canonical)
+    }
+
+    fn with_frames(self, rules: &Rules, generators: &[&Relabelling], limits: &Limits) -> Result<Self, Stop> {
+        let mut canonical = self;
         let identity = Relabelling::identity(rules.places.iter().map(|place| place.domain.len()));
         let mut kept = Vec::new();
-        for generator in generators {
+        for &generator in generators {
             limits.check()?;
-            if canonical.keeps_renamings(generator) {
+            let keeps_families =
+                canonical.families.iter().all(|family| family.is_kept_by(generator, &canonical.families));
+            if keeps_families && canonical.keeps_renamings(generator) {
                 kept.push(generator);
                 match canonical.closure(&identity, &kept) {
                     Some(frames) if frames.len() > canonical.frames.len().max(1) => canonical.frames = frames,
@@ -87,12 +106,12 @@ impl Canonical {
     }
 
     pub fn is_trivial(&self) -> bool {
-        self.renamed.is_empty() && self.frames.is_empty()
+        self.renamed.is_empty() && self.frames.is_empty() && self.families.is_empty()
     }
 
     /// How many symmetries are used.
     pub fn order(&self) -> BigUint {
-        self.renaming.order() * self.frames.len().max(1)
+        self.renaming.order() * self.families.iter().map(Family::order).product::<BigUint>() * self.frames.len().max(1)
     }
 
     /// A place that is 0 in every canonical state.
@@ -108,6 +127,10 @@ impl Canonical {
         tied.clear();
         tied.push(0);
         for frame in 1..self.frames.len() {
+            if !self.families.is_empty() {
+                tied.push(frame);
+                continue;
+            }
             match self.signature(frame, state).cmp(self.signature(tied[0], state)) {
                 Ordering::Less => drop(tied.splice(.., [frame])),
                 Ordering::Equal => tied.push(frame),
@@ -121,6 +144,7 @@ impl Canonical {
                 _ => image.extend((0..state.len()).map(|place| self.seen(frame, state, place))),
             }
             self.renaming.undo(image, &self.renamed);
+            self.families.iter().for_each(|family| family.sort(image));
             if frame == tied[0] || image.iter().rev().lt(best.iter().rev()) {
                 std::mem::swap(best, image);
             }
@@ -170,6 +194,12 @@ impl Canonical {
                     self.renaming.undo(&mut table, &all);
                     let table: Arc<[u16]> = table.into();
                     self.renamed.iter().for_each(|&place| product.table[place] = table.clone());
+                }
+                if !self.families.is_empty() {
+                    let mut origins = product.source.iter().copied().zip(product.table).collect_vec();
+                    self.families.iter().for_each(|family| family.sort(&mut origins));
+                    let (source, table) = origins.into_iter().unzip();
+                    product = Relabelling { source, table };
                 }
                 if !frames.contains(&product) {
                     frames.push(product);
