@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::intervals::{exactly, narrowed};
-use crate::ir::{Expr, ExprId, Goal, PlaceId, Range, Rules, State};
+use crate::ir::{Expr, ExprId, Exprs, Goal, Nary, PlaceId, Range, Rules, State};
 use crate::limits::{Limits, Stop};
 
 /// Expressions that may be evaluated for each goal that is allowed.
@@ -77,6 +77,25 @@ pub fn condition(rules: &Rules) -> Option<ExprId> {
         Goal::Bell(goal) | Goal::Certain(goal) => Some(goal),
         Goal::Known(_) => None,
     }
+}
+
+/// The same condition, but where it needs a count to be as high or as low as can be, it needs that of each term.
+pub fn spelt_out(exprs: &mut Exprs, condition: ExprId) -> ExprId {
+    let spell = |exprs: &mut Exprs, part: ExprId| {
+        let sum = exprs.base(part);
+        let Expr::Nary(Nary::Sum, terms) = exprs[sum].clone() else { return None };
+        let range = exprs.range(sum);
+        if !exprs.is_small(part) {
+            return None;
+        }
+        let total = range.values().filter(|&total| exprs.at(part, total) != 0).exactly_one().ok()?;
+        let end = |term: Range| if total == range.low { term.low } else { term.high };
+        let parts = terms.iter().map(|&term| exprs.is(term, end(exprs.range(term)))).collect_vec();
+        (total == range.low || total == range.high).then_some(parts)
+    };
+    let parts =
+        exprs.conjuncts(condition).into_iter().flat_map(|part| spell(exprs, part).unwrap_or(vec![part])).collect_vec();
+    exprs.and(parts)
 }
 
 /// Places that the goal ties together come together, and those that it ignores come last.

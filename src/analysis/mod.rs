@@ -11,6 +11,7 @@ pub mod intervals;
 pub mod invariants;
 mod obstacle;
 pub mod pieces;
+pub mod pushing;
 pub mod sliding;
 pub mod symmetry;
 pub mod things;

@@ -40,6 +40,33 @@ impl Matcher {
         self.homes[0].price.unsigned_abs()
     }
 
+    /// After [`Self::least_cost`], with the same costs. For each home: the least that the other things cost if this thing
+    /// takes it. So one pass serves for every spot that the thing might go to.
+    pub fn costs_without(&mut self, thing: usize, cost: impl Fn(usize, usize) -> u64, others: &mut Vec<u64>) {
+        let total = self.homes[0].price.abs() - self.thing_prices[thing + 1];
+        let homes = &mut self.homes[1..];
+        for home in homes.iter_mut() {
+            home.slack = if home.tenant == thing + 1 { 0 } else { i64::MAX };
+            home.is_reached = false;
+        }
+        let mut next = homes.iter().position(|home| home.slack == 0);
+        while let Some(vacant) = next.take() {
+            homes[vacant].is_reached = true;
+            let so_far = homes[vacant].slack - homes[vacant].price;
+            let mut least = i64::MAX;
+            for (number, home) in homes.iter_mut().enumerate().filter(|(_, home)| !home.is_reached) {
+                home.slack =
+                    home.slack.min(so_far + cost(home.tenant - 1, vacant) as i64 - self.thing_prices[home.tenant]);
+                if home.slack < least {
+                    least = home.slack;
+                    next = Some(number);
+                }
+            }
+        }
+        others.clear();
+        others.extend(homes.iter().map(|home| (total + home.slack - home.price) as u64));
+    }
+
     fn find_vacancy(&mut self, cost: impl Fn(usize, usize) -> u64) -> usize {
         let Self { thing_prices, homes } = self;
         homes.iter_mut().for_each(|home| *home = Home { slack: i64::MAX, is_reached: false, ..*home });
@@ -87,6 +114,13 @@ mod tests {
             let cost = |thing: usize, home: usize| costs[thing * count + home];
             let total = |homes: Vec<usize>| homes.into_iter().enumerate().map(|(thing, home)| cost(thing, home)).sum();
             assert_eq!(Some(matcher.least_cost(count, cost)), (0..count).permutations(count).map(total).min());
+            let thing = rng.usize(..count);
+            let mut others = Vec::new();
+            matcher.costs_without(thing, cost, &mut others);
+            for (home, others) in others.into_iter().enumerate() {
+                let orders = (0..count).permutations(count).filter(|homes| homes[thing] == home);
+                assert_eq!(Some(others + cost(thing, home)), orders.map(total).min());
+            }
         }
     }
 }

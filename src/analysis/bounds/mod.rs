@@ -7,6 +7,7 @@ mod matching;
 
 pub use adjacency::Adjacency;
 pub use distances::{Distances, Workspace};
+pub use matching::Matcher;
 
 use super::facts::Facts;
 use super::things::{self, Slides, Things, View};

@@ -18,7 +18,8 @@ pub type Conjunction = Guard;
 pub fn conjunctions(facts: &Facts, start: &[u16]) -> Result<Licence<Vec<Conjunction>>, Stop> {
     let rules = facts.rules;
     let mut exprs = rules.exprs.clone();
-    let choices = choices(&mut exprs, goals::condition(rules).unwrap_or(ExprId::TRUE));
+    let goal = goals::spelt_out(&mut exprs, goals::condition(rules).unwrap_or(ExprId::TRUE));
+    let choices = choices(&mut exprs, goal);
     let conjunctions = choices.into_iter().map(|choice| Guard::of(&mut exprs, choice)).collect_vec();
     // What was left out may say more than the tests do, as when a goal only compares places.
     if conjunctions.iter().any(|conjunction| conjunction.rest != ExprId::TRUE)

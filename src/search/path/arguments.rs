@@ -1,6 +1,6 @@
 //! The methods that reason about any puzzle without searching it.
 
-use super::{Best, Tables};
+use super::{Best, Tables, UNLICENSED};
 use crate::analysis::invariants::Conclusion;
 use crate::ir::Turn;
 use crate::limits::Stop;
@@ -9,8 +9,6 @@ use crate::search::engine::{Account, End, Meter, Method};
 pub struct Parity;
 pub struct Invariants;
 pub struct SymmetrySearch;
-
-const UNLICENSED: &str = "a plan admits only the methods that have a licence";
 
 impl Method<Tables<'_>, Vec<Turn>> for Parity {
     fn turn(&mut self, tables: &mut Tables<'_>, _: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {

@@ -15,6 +15,7 @@ mod linear;
 mod patterns;
 mod permutation;
 mod plan;
+mod pushing;
 mod random;
 mod routes;
 mod space;
@@ -38,6 +39,7 @@ use linear::Optima;
 use routes::Routes;
 use tables::Tables;
 
+const UNLICENSED: &str = "a plan admits only the methods that have a licence";
 const TELLING_WORK: u64 = 1 << 20;
 
 type Best = Incumbent<Vec<Turn>>;

@@ -8,8 +8,10 @@ use super::arguments::{Invariants, Parity, SymmetrySearch};
 use super::breadth::{BreadthFirst, FrontierDeepening, Room};
 use super::greedy::{Beams, BestFirst};
 use super::informed::{AStar, BoundedBeam, BoundedDeepening, By};
+use super::kernel::Direction;
 use super::linear::{Algebra, Goals};
 use super::permutation::{GroupBeam, GroupDeepening, GroupTables, MembershipTest, PieceByPiece};
+use super::pushing::{PushingAStar, PushingFinder};
 use crate::analysis::{Licence, Obstacle};
 use crate::ir::Turn;
 use crate::limits::Stop;
@@ -39,6 +41,7 @@ const CHEAP_INVARIANTS: usize = 1 << 16;
 
 /// The weights of a finder, of a prover, and of the prover that is ahead.
 const FINDING: u32 = 2;
+const FINDING_QUICKLY: u32 = 160;
 const PROVING: u32 = 4;
 const AHEAD: u32 = 48;
 const AHEAD_WHEN_OPTIMAL: u32 = 160;
@@ -160,6 +163,10 @@ impl Planner {
     }
 
     fn add_the_rest<'a>(self, plan: &mut PathPlan<'a>, tables: &mut Tables<'a>) -> Result<(), Stop> {
+        if self.add_pushing(plan, tables)? {
+            self.add_reserves(plan);
+            return Ok(());
+        }
         if !self.has_invariants && self.first == First::Breadth {
             match tables.changes() {
                 Ok(_) => plan.admit("invariants", Role::Argues, Pace::ALONE, Invariants),
@@ -174,13 +181,45 @@ impl Planner {
         if let Some(group) = group_licence_of(self.first, tables)? {
             finding_after = self.add_group(plan, group)?;
         }
-        let reserve = Pace::RESERVE.with_budget(self.prover(GENERAL).budget);
-        plan.admit("breadth-first", Role::Proves, reserve, BreadthFirst::in_reserve(self.room()));
-        plan.admit("frontier", Role::Proves, reserve, FrontierDeepening::default());
+        self.add_reserves(plan);
         let finder = Pace::shared(FINDING).after(finding_after).with_budget(0);
         plan.admit("best-first", Role::Finds, finder, BestFirst::default());
         plan.admit("beam", Role::Finds, finder, Beams::default());
         Ok(())
+    }
+
+    fn add_reserves(self, plan: &mut PathPlan<'_>) {
+        let reserve = Pace::RESERVE.with_budget(self.prover(GENERAL).budget);
+        plan.admit("breadth-first", Role::Proves, reserve, BreadthFirst::in_reserve(self.room()));
+        plan.admit("frontier", Role::Proves, reserve, FrontierDeepening::default());
+    }
+
+    /// Says whether they apply. Their bounds and their finder then cover those for any puzzle.
+    fn add_pushing<'a>(self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) -> Result<bool, Stop> {
+        let floor = match tables.pushing()? {
+            Ok(pushing) => &pushing.floor,
+            Err(obstacle) => {
+                plan.refuse(&["pushing", "pulling", "runs"], "the methods for pushing things", obstacle.clone());
+                return Ok(false);
+            }
+        };
+        let prover = self.prover(GENERAL);
+        plan.admit("pushing", Role::Proves, prover, PushingAStar::new(Direction::Forward, self.room()));
+        if floor.walk_cost == 0 && floor.reversed().is_some() {
+            plan.admit("pulling", Role::Proves, prover, PushingAStar::new(Direction::Backward, self.room()));
+        }
+        plan.admit("runs", Role::Finds, self.finder(), PushingFinder::default());
+        Ok(true)
+    }
+
+    /// It has nearly all the work if any solution will do.
+    fn finder(self) -> Pace {
+        let weight = match self.effort {
+            Effort::Quick => FINDING_QUICKLY,
+            Effort::Optimal => FINDING,
+            _ => AHEAD,
+        };
+        Pace::shared(weight).with_budget(0)
     }
 
     fn add_informed<'a>(self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) -> Result<(), Stop> {

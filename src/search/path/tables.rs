@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::UNLICENSED;
 use super::breadth::Breadth;
 use super::informed::Informed;
 use super::linear::Linear;
@@ -9,14 +10,13 @@ use super::permutation::GroupTables;
 use crate::analysis::bounds::Distances;
 use crate::analysis::facts::Facts;
 use crate::analysis::invariants::Changes;
+use crate::analysis::pushing::Pushing;
 use crate::analysis::sliding::Board;
 use crate::analysis::symmetry::{Canonical, Generator};
 use crate::analysis::{Licence, cached};
 use crate::ir::{Relabelling, State};
 use crate::limits::Stop;
 use crate::search::Problem;
-
-const UNLICENSED: &str = "a plan admits only the methods that have a licence";
 
 pub struct Tables<'a> {
     pub problem: Problem<'a>,
@@ -29,6 +29,7 @@ pub struct Tables<'a> {
     /// Those that the file does not declare, once they have been looked for.
     found_symmetries: Option<Vec<Relabelling>>,
     changes: OnceCell<Licence<Changes>>,
+    pushing: OnceCell<Licence<Pushing>>,
     /// Finding the pieces takes a while, and linear algebra may make it needless.
     group: OnceCell<Licence<GroupTables<'a>>>,
     /// These two serve the starts that have the same contents.
@@ -47,6 +48,7 @@ impl<'a> Tables<'a> {
             champion: None,
             found_symmetries: None,
             changes: OnceCell::new(),
+            pushing: OnceCell::new(),
             group: OnceCell::new(),
             informed: OnceCell::new(),
             breadth: None,
@@ -60,6 +62,7 @@ impl<'a> Tables<'a> {
             return Ok(());
         }
         self.board = Board::recognise(&self.facts, start)?;
+        self.pushing.take();
         if self.facts.contents(start) != self.facts.contents(&self.start) {
             self.informed.take();
             self.breadth = None;
@@ -73,6 +76,10 @@ impl<'a> Tables<'a> {
 
     pub fn changes(&self) -> &Licence<Changes> {
         self.changes.get_or_init(|| Changes::of(&self.facts))
+    }
+
+    pub fn pushing(&self) -> Result<&Licence<Pushing>, Stop> {
+        cached(&self.pushing, || Pushing::recognise(&self.facts, &self.start))
     }
 
     pub fn group_licence(&self) -> Result<&Licence<GroupTables<'a>>, Stop> {

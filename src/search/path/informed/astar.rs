@@ -17,7 +17,7 @@ use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::parallel;
 use crate::search::path::breadth::{Room, route};
 use crate::search::path::kernel::{Direction, Kernel, Key, Scratch, hash};
-use crate::search::path::{Best, Tables};
+use crate::search::path::{Best, Tables, UNLICENSED};
 
 /// States that are expanded together. A state remembers only the group that it came from.
 const GROUP: usize = 64;
@@ -80,7 +80,7 @@ impl AStar {
 impl Method<Tables<'_>, Vec<Turn>> for AStar {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
         let (search, distances) = tables.guided()?;
-        let distances = distances.expect("a plan admits only the methods that have a licence");
+        let distances = distances.expect(UNLICENSED);
         let kernel = &search.kernel;
         let limits = meter.limits;
         let store = self.store.get_or_insert_with(|| Store::new(kernel, distances, &search.start, limits));
@@ -121,7 +121,7 @@ impl Method<Tables<'_>, Vec<Turn>> for AStar {
 
     fn account(&self, tables: &mut Tables<'_>) -> Result<Account, Stop> {
         let (search, distances) = tables.guided()?;
-        let distances = distances.expect("a plan admits only the methods that have a licence");
+        let distances = distances.expect(UNLICENSED);
         let things = match distances.things {
             1 => "The distance of one thing from its home is".to_owned(),
             count => format!("The distances of {count} things from their homes add up to"),

@@ -12,7 +12,7 @@ pub use astar::AStar;
 use super::beam::{Beam, Ending};
 use super::deepening::{Deepening, DepthFirst};
 use super::space::LowerBound;
-use super::{Best, Tables};
+use super::{Best, Tables, UNLICENSED};
 use crate::analysis::Licence;
 use crate::analysis::bounds::{Adjacency, Bounds};
 use crate::analysis::facts::Facts;
@@ -63,8 +63,6 @@ pub struct BoundedBeam {
 }
 
 type BeamBy<E> = Beam<Node<<E as Estimator>::Memo>, Step<<E as Estimator>::Change>>;
-
-const UNLICENSED: &str = "a plan admits only the methods that have a licence";
 
 impl Informed {
     pub fn new(facts: &Facts, start: &[u16]) -> Result<Self, Stop> {
