@@ -127,7 +127,7 @@ impl Guard {
         allowed.next().filter(|_| allowed.next().is_none()).map(|(_, position)| position)
     }
 
-    fn condition(&self, exprs: &mut Exprs) -> ExprId {
+    pub fn condition(&self, exprs: &mut Exprs) -> ExprId {
         let test = |(place, allowed): &(PlaceId, Arc<[bool]>)| {
             exprs.map(exprs.place(*place), |position| allowed[position as usize].into())
         };

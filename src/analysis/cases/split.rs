@@ -11,8 +11,10 @@ use crate::ir::{Expr, ExprId, Exprs, Nary, PlaceId, Rules};
 use crate::limits::{Limits, Stop};
 
 /// Expressions that may be rebuilt for all the moves together, and for one attempt at one of them.
-const TOTAL_WORK: usize = 8_000_000;
-const ATTEMPT_WORK: usize = 1_500_000;
+const TOTAL_WORK: usize = 4_000_000;
+const ATTEMPT_WORK: usize = 600_000;
+/// After this much work on an attempt, its work in all is forecast too.
+const SAMPLE_WORK: usize = 30_000;
 
 /// After this many pieces, their number in all is forecast, and the attempt ends if that is so many times too many.
 const SAMPLE_PIECES: usize = 48;
@@ -66,7 +68,7 @@ impl<'a> Splitter<'a> {
     ) -> Result<Vec<Piece>, Stop> {
         let Some(whole) = self.simplify(condition, writes.to_vec()) else { return Ok(Vec::new()) };
         for depth in [Depth::Everything, Depth::Indices] {
-            if self.failures.get(&(declaration, depth)) >= Some(&MOST_FAILURES) {
+            if self.work > TOTAL_WORK || self.failures.get(&(declaration, depth)) >= Some(&MOST_FAILURES) {
                 continue;
             }
             match self.attempt(whole.clone(), depth, most)? {
@@ -126,7 +128,8 @@ impl<'a> Splitter<'a> {
     }
 
     fn attempt(&mut self, whole: Piece, depth: Depth, most: usize) -> Result<Option<Vec<Piece>>, Stop> {
-        let last_work = TOTAL_WORK.min(self.work + ATTEMPT_WORK);
+        let first_work = self.work;
+        let allowance = TOTAL_WORK.saturating_sub(first_work).min(ATTEMPT_WORK);
         let mut pieces = Vec::new();
         let mut forks: Vec<Fork> = Vec::new();
         let mut done = 0.0;
@@ -142,10 +145,13 @@ impl<'a> Splitter<'a> {
                 }
             }
             while forks.pop_if(|fork| fork.branches.is_empty()).is_some() {}
-            let is_hopeless =
-                pieces.len() >= SAMPLE_PIECES && pieces.len() as f64 > done * FORECAST_MARGIN * most as f64;
+            let will_pass = |so_far: usize, sample: usize, most: usize| {
+                so_far > most || so_far >= sample && so_far as f64 > done * FORECAST_MARGIN * most as f64
+            };
+            let is_hopeless = will_pass(pieces.len(), SAMPLE_PIECES, most)
+                || will_pass(self.work - first_work, SAMPLE_WORK, allowance);
             let Some(fork) = forks.last_mut() else { return Ok(Some(pieces).filter(|pieces| pieces.len() <= most)) };
-            if is_hopeless || pieces.len() > most || self.work > last_work {
+            if is_hopeless {
                 return Ok(None);
             }
             share = fork.share;

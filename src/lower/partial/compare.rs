@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::symbol::Symbol;
+use super::tabulate::Operation;
 use super::{Exit, Lowered, Lowerer};
 use crate::ir::{Binary, ExprId};
 use crate::meaning::tree::Comparison;
@@ -39,6 +40,16 @@ impl Lowerer<'_> {
         self.as_bool(&result).ok_or(Exit::Left)
     }
 
+    fn lift_pure_test(
+        &mut self,
+        operation: Operation,
+        values: &[Value],
+        test: &dyn Fn(&[Value]) -> Fallible<bool>,
+    ) -> Lowered<ExprId> {
+        let result = self.lift_pure(operation, values, &|known, _| Ok(test(known)?.into()))?;
+        self.as_bool(&result).ok_or(Exit::Left)
+    }
+
     pub(super) fn equal(&mut self, a: &Value, b: &Value, kinds: Kinds) -> Lowered<ExprId> {
         let test = |known: &[Value]| match kinds {
             Kinds::Checked => operators::equal(&known[0], &known[1]),
@@ -62,7 +73,7 @@ impl Lowerer<'_> {
                     return Ok(self.exprs.equal(x, y));
                 }
             }
-            return self.lift_test(&pair, &test);
+            return self.lift_pure_test(Operation::Equal { checks_kinds: kinds == Kinds::Checked }, &pair, &test);
         }
         if self.is_guarded(a) || self.is_guarded(b) {
             return self.on_both_shapes(a, b, &|this, a, b| this.equal(a, b, kinds));
@@ -134,7 +145,9 @@ impl Lowerer<'_> {
         let is_cheap = |axis: ExprId| self.exprs.is_small(axis) || !matches!(self.symbol(item), Some(Symbol::Int(_)));
         let axes = self.axes(&pair);
         if axes.is_empty() || (axes.len() == 1 && is_cheap(axes[0]) && !self.is_guarded(items)) {
-            return self.lift_test(&pair, &|known| operators::contains(&*known[0].items()?, &known[1]));
+            return self.lift_pure_test(Operation::Contains, &pair, &|known| {
+                operators::contains(&*known[0].items()?, &known[1])
+            });
         }
         let entries = self.entries(items)?;
         let among = |this: &mut Self, item: &Value| this.matches(&entries, item).map(|matches| this.exprs.or(matches));

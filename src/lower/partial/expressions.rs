@@ -363,12 +363,21 @@ impl<'p> Lowerer<'p> {
         for suffix in suffixes {
             let opened = self.open(value)?;
             value = match suffix {
-                Suffix::Field(field, span) => self
-                    .shaped(opened, &mut |_, tuple| Ok(index::field(&tuple, *field)?))
-                    .map_err(|exit| exit.at(base.span.to(*span)))?,
+                Suffix::Field(field, span) => match self.field_by_table(&opened, *field)? {
+                    Some(part) => part,
+                    None => self
+                        .shaped(opened, &mut |_, tuple| Ok(index::field(&tuple, *field)?))
+                        .map_err(|exit| exit.at(base.span.to(*span)))?,
+                },
                 Suffix::Index(exprs, span) => {
                     let index = |index: &'p Option<Expr>| index.as_ref().map(|index| self.value(index)).transpose();
                     let indices: SmallVec<[_; 3]> = exprs.iter().map(index).try_collect()?;
+                    if matches!(opened, Value::Opaque(_))
+                        && let Some(item) = self.index_by_table(&opened, &indices)?
+                    {
+                        value = item;
+                        continue;
+                    }
                     self.shaped(opened, &mut |this, list| {
                         let blame = |fault| program.blame_index(fault, &list, exprs, base.span.to(*span));
                         this.index(&list, &indices).map_err(|exit| exit.edit(blame))

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::compare::Kinds;
 use super::symbol::Symbol;
+use super::tabulate::Operation;
 use super::{Exit, Lowered, Lowerer};
 use crate::ir::{ExprId, Nary, StepId};
 use crate::meaning::Value;
@@ -61,7 +62,7 @@ impl Lowerer<'_> {
     }
 
     fn lift_builtin(&mut self, builtin: Builtin, arguments: &[Value]) -> Lowered<Value> {
-        self.lift(arguments, &mut |this, known| Ok(functions::call(builtin, known, &mut this.budget)?))
+        self.lift_pure(Operation::Builtin(builtin), arguments, &|known, budget| functions::call(builtin, known, budget))
     }
 
     /// `len`, `reversed` or `subsets` of a guarded list.

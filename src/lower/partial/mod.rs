@@ -34,6 +34,7 @@ mod shapes;
 mod sights;
 mod statements;
 mod symbol;
+mod tabulate;
 mod trace;
 mod writes;
 

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::symbol::Symbol;
+use super::tabulate::Operation;
 use super::{Lowered, Lowerer};
 use crate::ir::{Binary, ExprId, Nary, StepId};
 use crate::meaning::Value;
@@ -47,7 +48,9 @@ impl Lowerer<'_> {
                 return Ok(Value::tuple(parts.into_iter().map(|(x, y)| self.operate(operator, x, y)).try_collect()?));
             }
         }
-        self.lift(&pair, &mut |this, known| Ok(operators::operate(operator, &known[0], &known[1], &mut this.budget)?))
+        self.lift_pure(Operation::Binary(operator), &pair, &|known, budget| {
+            operators::operate(operator, &known[0], &known[1], budget)
+        })
     }
 
     pub(super) fn is_guarded(&self, value: &Value) -> bool {
@@ -101,7 +104,13 @@ impl Lowerer<'_> {
             self.budget.build(entries.len() as u128, 1)?;
             return Ok(self.guarded(entries));
         }
-        self.on_shapes(Operator::Join, a, b)
+        let join = |known: &[Value], budget: &mut _| {
+            operators::operate(Operator::Join, &known[0], &known[1], budget)?.affordable()
+        };
+        match self.tabulated(Operation::Binary(Operator::Join), &[a.clone(), b.clone()], &join)? {
+            Some(joined) => Ok(joined),
+            None => self.on_shapes(Operator::Join, a, b),
+        }
     }
 
     pub(super) fn negate(&mut self, value: Value) -> Lowered<Value> {
@@ -162,12 +171,24 @@ impl Lowerer<'_> {
             }
             return Ok(self.guarded(picked));
         }
+        if let Some(indexed) = self.index_by_table(base, indices)? {
+            return Ok(indexed);
+        }
         let given = indices.iter().flatten().map(|index| self.narrowed(base, index, indices.len())).collect_vec();
         self.lift(&given, &mut |this, known| {
             let mut known = known.iter().cloned();
             let indices: SmallVec<[_; 3]> =
                 indices.iter().map(|index| index.as_ref().and_then(|_| known.next())).collect();
             Ok(index::index(base, &indices, &mut this.budget)?)
+        })
+    }
+
+    /// `None` unless the base and the indices are each known, or one of a table of known values.
+    pub(super) fn index_by_table(&mut self, base: &Value, indices: &[Option<Value>]) -> Lowered<Option<Value>> {
+        let operands: Option<SmallVec<[Value; 3]>> = [Some(base.clone())].iter().chain(indices).cloned().collect();
+        let Some(operands) = operands.filter(|_| !base.has_places()) else { return Ok(None) };
+        self.tabulated(Operation::Index, &operands, &|known, budget| {
+            index::index(&known[0], &known[1..].iter().cloned().map(Some).collect::<SmallVec<[_; 3]>>(), budget)
         })
     }
 

@@ -4,9 +4,11 @@ use itertools::Itertools;
 
 use super::cases::NOTHING;
 use super::symbol::{Entries, Symbol};
+use super::tabulate::Operation;
 use super::{Lowered, Lowerer};
 use crate::ir::{ExprId, Nary};
 use crate::meaning::Value;
+use crate::meaning::values::index;
 
 /// Whether both are tuples, lists or maps with the same keys or length.
 fn same_shape(a: &Value, b: &Value) -> bool {
@@ -32,6 +34,9 @@ impl<'p> Lowerer<'p> {
     /// Turns a choice between sequences of one shape into a sequence of choices. Anything else stays as it is.
     pub(super) fn spread(&mut self, value: &Value) -> Lowered<Value> {
         if let Some(Symbol::Coded(code, table)) = self.symbol(value) {
+            if let Some(parts) = self.spread_by_table(value, &table[0])? {
+                return Ok(Value::tuple(parts));
+            }
             let range = self.exprs.range(code);
             let reached = &table[range.low as usize..=range.high as usize];
             if reached.iter().all(|item| same_shape(item, &reached[0])) {
@@ -39,6 +44,20 @@ impl<'p> Lowerer<'p> {
             }
         }
         Ok(value.clone())
+    }
+
+    /// For a table of tuples like this one.
+    fn spread_by_table(&mut self, value: &Value, first: &Value) -> Lowered<Option<Vec<Value>>> {
+        let Value::Tuple(parts) = first else { return Ok(None) };
+        let is_alike = |known: &[Value], _: &mut _| Ok(same_shape(&known[0], &known[1]).into());
+        if self.tabulated(Operation::SameShape, &[value.clone(), first.clone()], &is_alike)? != Some(true.into()) {
+            return Ok(None);
+        }
+        (0..parts.len()).map(|field| self.field_by_table(value, field)).collect()
+    }
+
+    pub(super) fn field_by_table(&mut self, value: &Value, field: usize) -> Lowered<Option<Value>> {
+        self.tabulated(Operation::Field(field), std::slice::from_ref(value), &|known, _| index::field(&known[0], field))
     }
 
     fn merge_items(&mut self, index: ExprId, values: &[Value]) -> Lowered<Value> {

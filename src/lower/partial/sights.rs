@@ -1,5 +1,6 @@
 //! Turns a value into the parts that tell its cases apart, and the way to print it.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -33,8 +34,14 @@ impl<'p> Lowerer<'p> {
             Some(Symbol::Int(number)) => Format::Number(part(number)),
             Some(Symbol::Bool(truth)) => Format::Named(part(truth), ["false".into(), "true".into()].into()),
             Some(Symbol::Coded(code, table)) => {
-                self.budget.spend(table.len())?;
-                Format::Named(part(code), table.iter().map(Value::to_string).collect())
+                let names = match self.symbols.names.entry(Arc::as_ptr(&table).addr()) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(slot) => {
+                        self.budget.spend(table.len())?;
+                        slot.insert(table.iter().map(Value::to_string).collect())
+                    }
+                };
+                Format::Named(part(code), names.clone())
             }
             Some(Symbol::Guarded(entries)) => {
                 let (length, items) = self.compact(&entries)?;

@@ -2,15 +2,21 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::tabulate::{Exact, Tabulations};
 use super::{Lowered, Lowerer};
-use crate::ir::{ExprId, Nary, PlaceId};
+use crate::ir::{ExprId, Nary, PlaceId, Range};
 use crate::meaning::values::{Opaque, Sequence};
 use crate::meaning::{Layout, VISITS_PER_STEP, Value};
 
 /// An integer with more values than this goes unmarked in a list of mixed kinds.
 const MOST_MARKED: u64 = 1024;
+/// Tables are kept from one move to the next until they have this many entries in all.
+const MOST_KEPT: usize = 1 << 20;
+/// Equal tables that are no longer share a number.
+const SHORT_TABLE: usize = 8;
 
 /// Items, each with the condition under which it is in the list.
 pub(in crate::lower) type Entries = Arc<[(ExprId, Value)]>;
@@ -34,14 +40,20 @@ pub(super) enum Coding {
     Other,
 }
 
-const INT: u8 = 0;
-const BOOL: u8 = 1;
-const CODED: u8 = 2;
+pub(super) const INT: u8 = 0;
+pub(super) const BOOL: u8 = 1;
+pub(super) const CODED: u8 = 2;
 const GUARDED: u8 = 3;
 
 pub(super) struct Symbols {
     /// The distinct domains come first, and are kept for good.
     tables: Vec<Arc<Sequence>>,
+    short_tables: FxHashMap<Exact, u32>,
+    pub tabulations: Tabulations,
+    /// For each table that has been shown, its entries as text.
+    pub names: FxHashMap<usize, Arc<[String]>>,
+    /// For each domain, the ranges of the parts of its tuples if it has them all, in order.
+    boxes: Vec<Option<Arc<[Range]>>>,
     lists: Vec<Entries>,
     codings: Vec<Coding>,
     /// For each place, the number of its domain.
@@ -76,7 +88,11 @@ impl Symbols {
         };
         let codings = tables.iter().map(coding).collect();
         Self {
+            boxes: tables.iter().map(|domain| as_box(domain)).collect(),
             tables,
+            short_tables: FxHashMap::default(),
+            tabulations: Tabulations::default(),
+            names: FxHashMap::default(),
             lists: Vec::new(),
             codings,
             domains,
@@ -87,8 +103,31 @@ impl Symbols {
 
     /// Frees the symbols of the declaration before.
     pub fn forget(&mut self) {
-        self.tables.truncate(self.codings.len());
         self.lists.clear();
+        if self.tabulations.entries > MOST_KEPT {
+            self.tables.truncate(self.codings.len());
+            self.short_tables.clear();
+            self.names.clear();
+            self.tabulations = Tabulations::default();
+        }
+    }
+
+    /// Gives its number.
+    pub fn add_table(&mut self, items: Vec<Value>) -> u32 {
+        let table = Sequence::unmarked(items);
+        let mut number = self.tables.len() as u32;
+        if table.len() <= SHORT_TABLE && !table.iter().any(Value::has_opaque) {
+            number = *self.short_tables.entry(Exact(Value::Tuple(table.clone()))).or_insert(number);
+        }
+        if number as usize == self.tables.len() {
+            self.tabulations.entries += table.len();
+            self.tables.push(table);
+        }
+        number
+    }
+
+    pub fn as_box(&self, domain: u32) -> Option<Arc<[Range]>> {
+        self.boxes[domain as usize].clone()
     }
 
     /// A place's domain: its number, its coding and its table.
@@ -96,6 +135,17 @@ impl Symbols {
         let number = self.domains[place as usize];
         (number, self.codings[number as usize], &self.tables[number as usize])
     }
+}
+
+fn as_box(domain: &[Value]) -> Option<Arc<[Range]>> {
+    let numbers = |value: &Value| match value {
+        Value::Tuple(parts) => parts.iter().map(|part| part.int().ok()).collect::<Option<Vec<i64>>>(),
+        _ => None,
+    };
+    let ends = numbers(domain.first()?)?.into_iter().zip(numbers(domain.last()?)?);
+    let ranges: Arc<[Range]> = ends.map(|(low, high)| Range { low, high }).collect();
+    let all = ranges.iter().map(|range| range.values()).multi_cartesian_product();
+    all.map(Some).eq(domain.iter().map(numbers)).then_some(ranges)
 }
 
 pub(super) fn is_mixed(value: &Value) -> bool {
@@ -130,10 +180,14 @@ impl Lowerer<'_> {
         if let Some(code) = self.exprs.as_constant(code) {
             return table[code as usize].clone();
         }
-        let table = Sequence::unmarked(table);
         let has_places = table.iter().any(Value::has_places);
-        self.symbols.tables.push(table);
-        opaque(CODED, code, self.symbols.tables.len() - 1, has_places)
+        opaque(CODED, code, self.symbols.add_table(table) as usize, has_places)
+    }
+
+    /// For a table that has no places.
+    pub(super) fn coded_by(&self, code: ExprId, table: u32) -> Value {
+        let known = self.exprs.as_constant(code).map(|code| self.symbols.tables[table as usize][code as usize].clone());
+        known.unwrap_or_else(|| opaque(CODED, code, table as usize, false))
     }
 
     pub fn guarded(&mut self, mut entries: Vec<(ExprId, Value)>) -> Value {

@@ -5,11 +5,15 @@ use itertools::Itertools;
 
 use super::cases::NOTHING;
 use super::symbol::{Coding, Symbol};
+use super::tabulate::Operation;
 use super::{Lowered, Lowerer};
-use crate::ir::{ExprId, PlaceId, StepId};
+use crate::ir::{Binary, ExprId, Nary, PlaceId, Range, StepId};
 use crate::meaning::Value;
 use crate::meaning::tree::Operator;
 use crate::meaning::values::{Action, functions, targets};
+
+/// A tuple that can be known in no more ways is looked for in its domain for each.
+const FEW_TUPLES: u64 = 64;
 
 /// A place that is written where the condition holds.
 type Target = (ExprId, PlaceId);
@@ -201,25 +205,36 @@ impl<'p> Lowerer<'p> {
                 let range = self.exprs.range(expr);
                 let is_inside = low <= range.low && range.high <= low + last;
                 if is_inside || (!self.exprs.is_small(expr) && low <= range.high && range.low <= low + last) {
-                    let from = self.exprs.constant(low);
-                    let to = self.exprs.constant(low + last);
-                    let inside = self.is_between(from, expr, to, true);
-                    let outside = self.exprs.not(inside);
-                    self.exit(outside, StepId::TRAP)?;
-                    let clamped = self.clamp(expr, low, low + last);
-                    return Ok(self.plus(clamped, -low));
+                    return self.offset_within(expr, Range { low, high: low + last });
                 }
             }
             _ => {}
         }
-        let (code, table) = self.code(value)?;
-        self.budget.spend(table.len())?;
-        let positions =
-            table.iter().map(|value| layout.domain(place).position(value).map_or(-1, |at| at as i64)).collect_vec();
-        let outside = self.exprs.map(code, |at| (positions[at as usize] < 0).into());
-        if outside == ExprId::TRUE {
-            layout.position(place, &table[self.exprs.range(code).low as usize])?;
+        if let Some(position) = self.position_in_box(number, &value)? {
+            return Ok(position);
         }
+        let find = |value: &Value| layout.domain(place).position(value).map_or(-1, |at| at as i64);
+        let tabulated =
+            self.tabulated(Operation::Position { domain: number }, std::slice::from_ref(&value), &|known, _| {
+                Ok(find(&known[0]).into())
+            })?;
+        let (code, positions) = match tabulated
+            .and_then(|position| self.as_int(&position))
+            .filter(|&position| self.exprs.range(position).high >= 0)
+        {
+            Some(position) => (self.plus(position, 1), (-1..=last).collect_vec()),
+            None => {
+                let (code, table) = self.code(value)?;
+                self.budget.spend(table.len())?;
+                let positions = table.iter().map(find).collect_vec();
+                if self.possible(code).into_iter().all(|at| positions[at as usize] < 0) {
+                    layout.position(place, &table[self.exprs.range(code).low as usize])?;
+                }
+                (code, positions)
+            }
+        };
+        let outside = self.exprs.map(code, |at| (positions[at as usize] < 0).into());
+
         self.exit(outside, StepId::TRAP)?;
         // Where it traps any position will do, and the one that the place had is the most even-handed.
         let base = self.exprs.base(code);
@@ -230,6 +245,41 @@ impl<'p> Lowerer<'p> {
         };
         let table = self.exprs.range(base).values().map(position).collect_vec();
         Ok(self.exprs.table(base, &table))
+    }
+
+    /// For a tuple of numbers that depend on the state in too many ways to try, and a domain that is a whole box of them.
+    fn position_in_box(&mut self, domain: u32, value: &Value) -> Lowered<Option<ExprId>> {
+        let (Value::Tuple(parts), Some(ranges)) = (value, self.symbols.as_box(domain)) else { return Ok(None) };
+        let numbers: Option<Vec<ExprId>> = parts.iter().map(|part| self.as_int(part)).collect();
+        let is_large = self.combinations(&self.axes(std::slice::from_ref(value))) > FEW_TUPLES;
+        let Some(numbers) = numbers.filter(|numbers| numbers.len() == ranges.len() && is_large) else {
+            return Ok(None);
+        };
+        let overlaps = |(&number, range): (&ExprId, &Range)| {
+            self.exprs.range(number).low <= range.high && range.low <= self.exprs.range(number).high
+        };
+        if !numbers.iter().zip(&*ranges).all(overlaps) {
+            return Ok(None);
+        }
+        let mut position = ExprId::FALSE;
+        for (number, range) in numbers.into_iter().zip(&*ranges) {
+            let offset = self.offset_within(number, *range)?;
+            let size = self.exprs.constant(range.size() as i64);
+            let earlier = self.exprs.binary(Binary::Multiply, position, size);
+            position = self.exprs.nary(Nary::Sum, [earlier, offset]);
+        }
+        Ok(Some(position))
+    }
+
+    /// How far into the range a number is. Outside it is a trap.
+    fn offset_within(&mut self, number: ExprId, Range { low, high }: Range) -> Lowered<ExprId> {
+        let from = self.exprs.constant(low);
+        let to = self.exprs.constant(high);
+        let inside = self.is_between(from, number, to, true);
+        let outside = self.exprs.not(inside);
+        self.exit(outside, StepId::TRAP)?;
+        let clamped = self.clamp(number, low, high);
+        Ok(self.plus(clamped, -low))
     }
 
     pub(super) fn act(&mut self, action: Action, arguments: &[Value]) -> Lowered<()> {

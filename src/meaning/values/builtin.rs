@@ -7,7 +7,7 @@ const MANY: usize = usize::MAX;
 macro_rules! catalogue {
     ($(#[$about:meta])* $kind:ident { $($variant:ident $usage:literal $arity:expr => $doc:literal,)* }) => {
         $(#[$about])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $kind { $($variant,)* }
 
         impl $kind {

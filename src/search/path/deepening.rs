@@ -20,10 +20,13 @@ use crate::search::parallel;
 const TASKS: usize = 2048;
 const NODES_BETWEEN_POLLS: u64 = 1 << 12;
 
-/// All the ways on from one start. It must give the same tasks whenever it is asked for the same bound within a pass.
+/// All the ways on from one start.
 pub trait Tree: Sync {
     type Task: Sync;
     type Route: Send;
+
+    /// It gives the same tasks for a bound as long as this stays the same. Another method may change the tables that it rests on.
+    fn version(&self) -> Version;
 
     fn tasks(&self, bound: u64, meter: &mut Meter<'_>) -> Vec<Self::Task>;
 
@@ -32,6 +35,8 @@ pub trait Tree: Sync {
 
     fn turns(&self, route: Self::Route) -> Result<Vec<Turn>, End>;
 }
+
+pub type Version = [u64; 3];
 
 pub struct Findings<Route> {
     /// The cheapest solution met, with its cost.
@@ -44,20 +49,21 @@ pub struct Findings<Route> {
 #[derive(Default)]
 pub struct Deepening {
     bound: u64,
+    version: Version,
     tasks_done: usize,
     cut: Option<u64>,
 }
 
 impl Deepening {
-    /// If so, the tree must not change.
+    /// If so, changing the tree loses work.
     pub fn is_mid_pass(&self, best: &Best) -> bool {
         self.tasks_done > 0 && self.bound == best.lower_bound()
     }
 
     /// Finishes the pass for the incumbent's lower bound, which either settles the search or raises that.
     pub fn pass<T: Tree>(&mut self, tree: &T, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
-        if !self.is_mid_pass(best) {
-            *self = Self { bound: best.lower_bound(), ..Self::default() };
+        if !self.is_mid_pass(best) || self.version != tree.version() {
+            *self = Self { bound: best.lower_bound(), version: tree.version(), ..Self::default() };
         }
         let Self { bound, tasks_done: first, .. } = *self;
         let limits = meter.limits;
@@ -137,6 +143,10 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
     type Task = Branch<S::State, S::Step>;
     type Route = Vec<S::Step>;
 
+    fn version(&self) -> Version {
+        [self.space.version(), 0, 0]
+    }
+
     fn tasks(&self, bound: u64, meter: &mut Meter<'_>) -> Vec<Self::Task> {
         let space = self.space;
         let least = |branch: &Self::Task| branch.cost.saturating_add(space.lower_bound(&branch.state));
@@ -151,12 +161,14 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
                     closed = closed.into_iter().chain([branch]).min_by_key(least);
                     continue;
                 }
+                let siblings = open.len();
                 space.steps(&branch.state, &mut scratch, |step| {
                     let mut state = branch.state.clone();
                     space.take(&mut state, &step);
                     let cost = branch.cost.saturating_add(space.cost(&step));
                     open.push(Branch { state, route: [&branch.route[..], &[step]].concat(), cost });
                 });
+                open[siblings..].sort_by_key(least);
             }
         }
         closed.into_iter().chain(open).collect()
@@ -213,6 +225,9 @@ impl<S: LowerBound> Dive<'_, '_, S> {
                 *excess = (needed - left).min(*excess);
             }
         });
+        if waiting.len() - first > 1 && space.is_bushy() {
+            waiting[first..].sort_by_key(|step| space.cost(step) + space.lower_bound_after(state, step));
+        }
         for next in first..self.waiting.len() {
             let step = self.waiting[next].clone();
             let undo = self.space.take(&mut self.state, &step);

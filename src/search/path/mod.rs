@@ -3,6 +3,7 @@
 //! `plan` chooses them, and `tables` holds what they share. `beam`, `deepening` and `patterns` work on any `space`;
 //! `greedy`, `informed` and `permutation` each give them one.
 
+mod agenda;
 mod arguments;
 mod beam;
 mod breadth;
@@ -19,6 +20,7 @@ mod pushing;
 mod random;
 mod routes;
 mod space;
+mod store;
 mod tables;
 #[cfg(test)]
 mod tests;

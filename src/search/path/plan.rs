@@ -3,6 +3,8 @@
 //! The plan has two parts. The first is cheap to draw up, and settles most small puzzles. Only if it does not are bounds and
 //! symmetries looked for.
 
+use itertools::Itertools;
+
 use super::Tables;
 use super::arguments::{Invariants, Parity, SymmetrySearch};
 use super::breadth::{BreadthFirst, FrontierDeepening, Room};
@@ -39,6 +41,8 @@ const CHAMPION_MARGIN: u64 = 8;
 /// Invariants that take no more multiplications are looked for before any search.
 const CHEAP_INVARIANTS: usize = 1 << 16;
 
+/// Breadth-first search goes over each state once for each cost of a move, which is too often if they are more.
+const FEW_COSTS: usize = 4;
 /// The weights of a finder, of a prover, and of the prover that is ahead.
 const FINDING: u32 = 2;
 const FINDING_QUICKLY: u32 = 160;
@@ -238,9 +242,10 @@ impl Planner {
                 Err(obstacle) => plan.refuse(&[name], title, obstacle),
             }
         }
+        let costs = tables.problem.rules.moves.iter().map(|action| action.cost).unique().count();
         match &informed.bounds.distances {
-            Ok(_) => plan.admit("a-star", Role::Proves, rival, AStar::new(self.room())),
-            Err(obstacle) => plan.refuse(&["a-star"], "A* search", obstacle.clone()),
+            Err(obstacle) if costs <= FEW_COSTS => plan.refuse(&["a-star"], "A* search", obstacle.clone()),
+            _ => plan.admit("a-star", Role::Proves, rival, AStar::new(self.room())),
         }
         if let Some(by) = licensed {
             let widest =

@@ -26,6 +26,12 @@ pub trait LowerBound: Space {
     /// What judging all the steps from one state costs, in the meter's units.
     fn node_work(&self) -> u64;
 
+    /// It changes whenever the bound does.
+    fn version(&self) -> u64;
+
+    /// Whether states have so many steps that it pays to try the most promising first.
+    fn is_bushy(&self) -> bool;
+
     fn lower_bound(&self, state: &Self::State) -> u64;
 
     /// The bound for the state that the step leads to.

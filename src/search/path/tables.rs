@@ -116,7 +116,8 @@ impl<'a> Tables<'a> {
 
     /// That search, whose kernel others use too, and the distances of single things if they say anything.
     pub fn guided(&mut self) -> Result<(&Breadth<'a>, Option<&Distances>), Stop> {
-        self.breadth()?;
+        let (search, facts) = self.breadth()?;
+        search.kernel.add_whole(&facts.cases);
         Ok((self.breadth.as_ref().expect("it was just made"), self.bounds()?.bounds.distances.as_ref().ok()))
     }
 

@@ -12,7 +12,7 @@ use super::route::{self, parent_among};
 use super::side::Batch;
 use crate::ir::Turn;
 use crate::search::engine::{End, Meter};
-use crate::search::path::deepening::{Findings, Tree};
+use crate::search::path::deepening::{Findings, Tree, Version};
 use crate::search::path::kernel::{Direction, Key, Scratch};
 
 /// States that are expanded together, and so are rid of repeats together.
@@ -52,6 +52,15 @@ impl Tree for Frontier<'_, '_> {
     type Task = (u64, Batch);
     /// Keys that lead from the forward table to the target.
     type Route = Vec<Key>;
+
+    fn version(&self) -> Version {
+        let Breadth { front, back, kernel, .. } = self.search;
+        [
+            front.expanded,
+            back.as_ref().map_or(0, |back| 1 + back.expanded),
+            kernel.canonical.order().try_into().unwrap_or(u64::MAX),
+        ]
+    }
 
     fn tasks(&self, _: u64, _: &mut Meter<'_>) -> Vec<Self::Task> {
         self.search.front.unexpanded(&self.search.kernel).collect()
@@ -115,7 +124,7 @@ impl Descent<'_, '_> {
             return Err(route::fault(kernel, &search.start, &chain, meter.limits).into());
         }
         let made = (neighbours.len() / words) as u64;
-        meter.spend(made, kernel.work(made.max(1)))?;
+        meter.spend(made, kernel.work((keys.len() / words) as u64, made.max(1)))?;
         Ok(neighbours)
     }
 

@@ -172,7 +172,7 @@ impl<'a> Breadth<'a> {
     /// A fault in the puzzle may be why it has no solution, and the backward side cannot see one.
     fn look_for_fault(&mut self) -> Result<(), Halt> {
         let Self { kernel, front, start, limits, .. } = self;
-        while front.horizon().is_some() && kernel.work(front.nodes) < FAULT_WORK {
+        while front.horizon().is_some() && kernel.work(front.expanded, front.nodes) < FAULT_WORK {
             match front.advance(kernel, Target::Nothing, limits) {
                 Ok(Round::Fault(key)) => return Err(route::fault_at(kernel, front, start, &key, limits)),
                 Err(End::OutOfRoom) => break,
@@ -201,9 +201,10 @@ impl<'a> Breadth<'a> {
             }
         };
         let nodes_before = side.nodes;
+        let expanded_before = side.expanded;
         let round = side.advance(&self.kernel, target, self.limits)?;
         let made = side.nodes - nodes_before;
-        meter.record(made, self.kernel.work(made));
+        meter.record(made, self.kernel.work(side.expanded - expanded_before, made));
         match round {
             Round::Fault(key) => {
                 return Err(route::fault_at(&self.kernel, &self.front, &self.start, &key, self.limits).into());

@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::side::Side;
+use super::side::{Side, loads};
 use crate::ir::{State, Turn};
 use crate::limits::{Limits, Stop};
 use crate::search::Halt;
@@ -29,9 +29,11 @@ pub fn trace(kernel: &Kernel, side: &Side, key: &[u32], limits: &Limits) -> Resu
                 let fits = |key: &&[u32]| side.layer_of(key).is_some_and(|layer| sources.contains(&layer));
                 parent = made.chunks_exact(words).find(fits).map(Key::from_slice);
             } else {
-                for batch in earlier[sources].iter().rev().flat_map(|layer| layer.batches(class)) {
+                let batches = earlier[sources].iter().rev().flat_map(|layer| layer.batches(class)).collect_vec();
+                for load in loads(&batches, usize::MAX) {
                     limits.check()?;
-                    parent = parent_among(kernel, class, side.keys(batch.run), key, &mut scratch);
+                    let keys = load.iter().flat_map(|batch| side.keys(batch.run)).copied().collect_vec();
+                    parent = parent_among(kernel, class, &keys, key, &mut scratch);
                     if parent.is_some() {
                         break;
                     }
@@ -60,7 +62,12 @@ pub fn parent_among<'a>(
         kernel.expand(Direction::Forward, class, keys, scratch, &mut made);
         made.chunks_exact(child.len()).any(|key| key[0] == child[0] && key == child)
     };
-    leads(keys).then(|| keys.chunks_exact(child.len()).find(|key| leads(key)).map(Key::from_slice))?
+    let mut keys = Some(keys).filter(|keys| leads(keys))?;
+    while keys.len() > child.len() {
+        let (first, second) = keys.split_at(keys.len() / child.len() / 2 * child.len());
+        keys = if leads(first) { first } else { second };
+    }
+    Some(Key::from_slice(keys))
 }
 
 /// The cheapest turns that take `start` through these keys, the first of which is its own, and where they leave it.

@@ -28,10 +28,14 @@ const LAYER_BYTES: usize = 256;
 /// After this many expansions, their mean number of neighbours is a better guess than the most.
 const SAMPLE: u64 = 64;
 const MOST_THREADS: usize = 64;
-/// Keys that are expanded at once.
+/// Batches are joined into about this many loads for the kernel, within these bounds on the keys in each.
+const LOADS: usize = 16;
+const LEAST_LOAD: usize = 128;
+const LARGEST_LOAD: usize = 2048;
+/// The most keys in a batch.
 const BATCH: u32 = 128;
 /// A smaller round is not worth waking other threads for.
-const PARALLEL_ROUND: usize = 1 << 13;
+const PARALLEL_ROUND: u64 = 1 << 15;
 
 pub struct Side {
     pub direction: Direction,
@@ -39,7 +43,8 @@ pub struct Side {
     pub stored: usize,
     /// Neighbours made, new or not.
     pub nodes: u64,
-    expanded: u64,
+    /// States expanded, once for each class.
+    pub expanded: u64,
     words: usize,
     shards: Vec<Shard>,
     /// The cost, source layer and class of each expansion that has not begun.
@@ -185,9 +190,9 @@ impl Side {
             sources < quota
         });
         let batches = batches.collect_vec();
-        let is_shared = limits.threads > 1 && sources * breadth * kernel.weight as usize >= PARALLEL_ROUND;
+        let is_shared = limits.threads > 1 && kernel.work(sources as u64, (sources * breadth) as u64) >= PARALLEL_ROUND;
         let tasks = if is_shared { limits.threads.min(MOST_THREADS) * 2 } else { 1 };
-        if let Some(key) = self.expand(kernel, &batches, tasks, limits)? {
+        if let Some(key) = self.expand(kernel, &loads(&batches, sources), tasks, limits)? {
             return Ok(Round::Fault(key));
         }
         let made: usize = self.buffers.iter().flatten().map(Vec::len).sum::<usize>() / self.words;
@@ -239,22 +244,24 @@ impl Side {
     fn expand(
         &mut self,
         kernel: &Kernel,
-        batches: &[Batch],
+        loads: &[&[Batch]],
         tasks: usize,
         limits: &Limits,
     ) -> Result<Option<Key>, Stop> {
         let mut buffers = std::mem::take(&mut self.buffers);
         buffers.resize_with(tasks, || vec![Vec::new(); SHARDS]);
         buffers.iter_mut().flatten().for_each(Vec::clear);
-        let shares = batches.chunks(batches.len().div_ceil(tasks)).zip(&mut buffers);
-        let faults = parallel::map(limits, shares, |(batches, buffers)| {
+        let shares = loads.chunks(loads.len().div_ceil(tasks)).zip(&mut buffers);
+        let faults = parallel::map(limits, shares, |(loads, buffers)| {
             let mut scratch = Scratch::default();
             let mut made = Vec::new();
-            for batch in batches {
+            let mut keys = Vec::new();
+            for load in loads {
                 limits.check()?;
-                let keys = self.keys(batch.run);
+                keys.clear();
+                load.iter().for_each(|batch| keys.extend_from_slice(self.keys(batch.run)));
                 made.clear();
-                if let Some(number) = kernel.expand(self.direction, batch.class, keys, &mut scratch, &mut made) {
+                if let Some(number) = kernel.expand(self.direction, load[0].class, &keys, &mut scratch, &mut made) {
                     return Ok(Some(Key::from_slice(&keys[number * self.words..][..self.words])));
                 }
                 deal(self.words, &made, buffers);
@@ -283,7 +290,8 @@ impl Side {
                 match target {
                     Target::Nothing => {}
                     Target::Goal => {
-                        let goal = fresh.chunks_exact(words).find(|key| kernel.is_goal(key, &mut scratch));
+                        let goal =
+                            kernel.first_goal(fresh, &mut scratch).map(|number| &fresh[number * words..][..words]);
                         met.extend(goal.map(|key| (0, Key::from_slice(key))));
                     }
                     Target::Side(other) => met.extend(
@@ -303,6 +311,19 @@ impl Side {
         let met = results.into_iter().filter_map(|(_, met)| met).min();
         met.map(|(rest, key)| (layer.cost.saturating_add(rest), key))
     }
+}
+
+/// Runs of batches of one class. The order of the neighbours depends on these, so they must not depend on the threads.
+pub fn loads(batches: &[Batch], keys: usize) -> Vec<&[Batch]> {
+    let size = (keys / LOADS).clamp(LEAST_LOAD, LARGEST_LOAD);
+    let mut taken = 0;
+    let goes_on = |last: &Batch, next: &Batch| {
+        taken += (last.run.end - last.run.begin) as usize;
+        let goes_on = taken < size && last.class == next.class;
+        taken *= usize::from(goes_on);
+        goes_on
+    };
+    batches.chunk_by(goes_on).collect()
 }
 
 impl Layer {

@@ -11,7 +11,7 @@ pub use best_first::BestFirst;
 
 use super::Best;
 use super::breadth::{Breadth, route};
-use super::kernel::{Direction, Key, Program, Scratch};
+use super::kernel::{Key, Origin, Program, Scratch};
 use crate::analysis::bounds::{self, Distances};
 use crate::analysis::goals;
 use crate::ir::{ExprId, Rules, State};
@@ -19,10 +19,9 @@ use crate::limits::Stop;
 use crate::search::engine::Meter;
 use shorten::shorten;
 
-/// A node here takes about as long as this many of breadth-first search.
-const NODE_WEIGHT: u64 = 8;
-/// This many instructions of the measure take as long as making a plain neighbour.
-const INSTRUCTIONS_FOR_A_NODE: u64 = 64;
+/// What storing and queueing a state takes.
+const NODE_WORK: u64 = 24;
+const INSTRUCTIONS_FOR_WORK: u64 = 3;
 
 /// The steps that both searches take.
 struct Expander<'e, 'a> {
@@ -49,6 +48,7 @@ impl Prospect {
 struct Workspace<'a> {
     scratch: Scratch<'a>,
     neighbours: Vec<u32>,
+    origins: Vec<Origin>,
     state: State,
     registers: Vec<i64>,
     bounds: bounds::Workspace,
@@ -60,20 +60,16 @@ impl<'a> Expander<'_, 'a> {
     }
 
     fn node_work(&self) -> u64 {
-        NODE_WEIGHT
-            * self.search.kernel.work(
-                1 + (self.unmet.len() + self.distances.map_or(0, Distances::work) / 2) as u64 / INSTRUCTIONS_FOR_A_NODE,
-            )
+        let measures = self.unmet.len() + self.distances.map_or(0, Distances::work) / 2 + self.search.start.len() / 2;
+        NODE_WORK + self.search.kernel.lone_child_work() + measures as u64 / INSTRUCTIONS_FOR_WORK
     }
 
     /// Leaves the neighbours in the workspace, and says whether a move faults.
     fn expand(&self, key: &[u32], workspace: &mut Workspace<'a>) -> bool {
-        let Workspace { scratch, neighbours, .. } = workspace;
-        let kernel = &self.search.kernel;
+        let Workspace { scratch, neighbours, origins, .. } = workspace;
         neighbours.clear();
-        let faults = (0..kernel.costs.len())
-            .filter_map(|class| kernel.expand(Direction::Forward, class, key, scratch, neighbours));
-        faults.count() > 0
+        origins.clear();
+        self.search.kernel.expand_all(key, scratch, neighbours, origins).is_some()
     }
 
     /// `None` for a dead end.

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::limits::Stop;
 use crate::search::engine::Meter;
-use crate::search::path::kernel::{Direction, Kernel, Key, Scratch};
+use crate::search::path::kernel::{Kernel, Key, Scratch};
 
 /// States that may be made in looking for short cuts.
 const SHORT_CUT_NODES: usize = 1 << 20;
@@ -23,19 +23,21 @@ pub fn shorten(kernel: &Kernel, chain: Vec<Key>, meter: &Meter<'_>) -> Result<Ve
     let limits = meter.limits;
     let mut scratch = Scratch::default();
     let mut made = Vec::new();
+    let mut origins = Vec::new();
     let mut neighbours = |key: &Key, visit: &mut dyn FnMut(&[u32], u64)| {
-        for (class, &cost) in kernel.costs.iter().enumerate() {
-            made.clear();
-            kernel.expand(Direction::Forward, class, key, &mut scratch, &mut made);
-            made.chunks_exact(key.len()).for_each(|next| visit(next, cost));
-        }
+        made.clear();
+        origins.clear();
+        kernel.expand_all(key, &mut scratch, &mut made, &mut origins);
+        made.chunks_exact(key.len())
+            .zip(&origins)
+            .for_each(|(next, origin)| visit(next, kernel.costs[origin.class as usize]));
     };
     // For each state: the least cost seen, and the state before it.
     const UNREACHED: (u64, usize) = (u64::MAX, 0);
     let mut near: IndexMap<Key, _, FxBuildHasher> = chain.iter().map(|key| (key.clone(), UNREACHED)).collect();
     let last = near.get_index_of(&chain[chain.len() - 1]).expect("it was just added");
     let earned = (meter.work / WORK_FOR_A_NODE).min(SHORT_CUT_NODES as u64) as usize;
-    let allowance = (earned / kernel.weight as usize).min(limits.memory / MEMORY_FOR_A_STATE);
+    let allowance = (earned / kernel.lone_child_work().div_ceil(4) as usize).min(limits.memory / MEMORY_FOR_A_STATE);
     let mut next = 0;
     let mut nodes = 0;
     while let Some(key) = near.get_index(next).filter(|_| nodes < allowance).map(|(key, _)| key.clone()) {

@@ -1,13 +1,8 @@
-//! A*: it expands first the states whose cost so far and bound on the rest add up to least, so the first goal that it comes
-//! to is a cheapest. Among equal sums it prefers the smaller bound. A dead end is dropped.
+//! A* for any puzzle. A dead end is dropped. With no bound it is Dijkstra's search, which suits moves of many costs.
 //!
-//! States of one sum and one bound are expanded a batch at a time, which the kernel and the threads need. The batch grows with
-//! the search, so that little is wasted at its end.
+//! States are expanded a batch at a time, which the kernel and the threads need. The batch grows with the search, so that
+//! little is wasted at its end.
 
-use std::collections::BTreeMap;
-
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 use itertools::Itertools;
 
 use crate::analysis::bounds::{Distances, Workspace};
@@ -15,113 +10,104 @@ use crate::ir::{State, Turn};
 use crate::limits::{Limits, Reservation, Stop};
 use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::parallel;
+use crate::search::path::agenda::{Agenda, Rank};
 use crate::search::path::breadth::{Room, route};
-use crate::search::path::kernel::{Direction, Kernel, Key, Scratch, hash};
-use crate::search::path::{Best, Tables, UNLICENSED};
+use crate::search::path::kernel::{Kernel, Key, Origin, Scratch};
+use crate::search::path::{Best, Tables};
 
-/// States that are expanded together. A state remembers only the group that it came from.
-const GROUP: usize = 64;
-const GROUPS_IN_A_TASK: usize = 4;
 /// A batch is this share of the states expanded so far, within these bounds.
-const BATCH_SHARE: usize = 128;
+const BATCH_SHARE: usize = 64;
 const LEAST_BATCH: usize = 16;
 const LARGEST_BATCH: usize = 1 << 14;
-/// What a state takes besides its key, with room for the tables to grow.
-const STATE_BYTES: usize = 56;
+/// A smaller batch is made up with states whose turn has not come.
+const THIN_BATCH: usize = 256;
+const STATES_IN_A_TASK: usize = 1024;
+/// Keys whose memory is asked for together.
+const LOOKAHEAD: usize = 32;
+const NODE_WORK: u64 = 4;
 const OPERATIONS_FOR_WORK: usize = 12;
 
 pub struct AStar {
     room: Room,
-    store: Option<Store>,
+    progress: Option<(Agenda<u32>, Reservation)>,
+    expanded: usize,
 }
 
-struct Store {
-    words: usize,
-    keys: Vec<u32>,
-    /// For each state: its least cost so far, and the group that gave it that.
-    costs: Vec<u64>,
-    origins: Vec<u32>,
-    index: HashTable<u32>,
-    /// By sum and bound. A state whose cost has fallen since is passed over.
-    open: BTreeMap<(u64, u64), Vec<u32>>,
-    expanded: Vec<u32>,
-    /// Where each group lies in `expanded`, and the class of the moves that were applied to it.
-    groups: Vec<(std::ops::Range<usize>, usize)>,
-    room: Reservation,
+/// What the steps of the search need.
+#[derive(Clone, Copy)]
+struct Setting<'s, 'a> {
+    kernel: &'s Kernel<'a>,
+    distances: Option<&'s Distances>,
+    start: &'s [u16],
+    limits: &'s Limits,
 }
 
-/// What one class of moves made of one group.
-struct Brood {
-    /// The keys that were new or cheaper, with their bounds.
-    keys: Vec<u32>,
-    bounds: Vec<u64>,
-    made: u64,
-    /// The number in the group of a state from which a move faults.
-    fault: Option<usize>,
-}
-
+/// What came of one task's states.
 #[derive(Default)]
-struct Nursery<'a> {
-    scratch: Scratch<'a>,
-    workspace: Workspace,
-    parents: Vec<u32>,
-    children: Vec<u32>,
-    state: State,
+struct Brood {
+    /// The keys that were new or cheaper, each with its parent, cost and bound.
+    keys: Vec<u32>,
+    terms: Vec<(u32, u64, u64)>,
+    made: u64,
+    /// A state from which a move faults.
+    faulty: Option<u32>,
 }
-
-const NO_ORIGIN: u32 = u32::MAX;
 
 impl AStar {
     pub fn new(room: Room) -> Self {
-        Self { room, store: None }
+        Self { room, progress: None, expanded: 0 }
     }
 }
 
 impl Method<Tables<'_>, Vec<Turn>> for AStar {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
         let (search, distances) = tables.guided()?;
-        let distances = distances.expect(UNLICENSED);
         let kernel = &search.kernel;
-        let limits = meter.limits;
-        let store = self.store.get_or_insert_with(|| Store::new(kernel, distances, &search.start, limits));
-        let child_work = kernel.work(2) + ((distances.work() + search.start.len()) / OPERATIONS_FOR_WORK) as u64;
-        while let Some((&(sum, bound), _)) = store.open.first_key_value() {
-            best.raise(sum.min(best.cost().unwrap_or(u64::MAX)));
+        let setting = Setting { kernel, distances, start: &search.start, limits: meter.limits };
+        let (agenda, room) = self.progress.get_or_insert_with(|| (setting.agenda(), meter.limits.ledger.open()));
+        let bound_work = distances.map_or(0, |distances| (distances.work() + search.start.len()) / OPERATIONS_FOR_WORK);
+        while let Some((first, rank)) = agenda.pop(u64::MAX) {
+            best.raise(rank.sum.min(best.cost().unwrap_or(u64::MAX)));
+            agenda.put_back(first, rank);
             if best.is_settled() {
                 return Ok(());
             }
             meter.afford(1)?;
-            let bytes = store.costs.len() * (STATE_BYTES + 2 * size_of::<u32>() * store.words);
-            if bytes > self.room.bytes(meter) || store.costs.len() > i32::MAX as usize {
+            if agenda.store.bytes() > self.room.bytes(meter) {
                 return Err(End::OutOfRoom);
             }
-            store.room.resize(bytes)?;
-            let batch = store.pop_batch();
-            let mut scratch = Scratch::default();
-            if let Some(&goal) =
-                batch.iter().find(|&&state| bound == 0 && kernel.is_goal(store.key(state), &mut scratch))
-            {
-                let turns = route::solution(kernel, &search.start, &store.chain(kernel, goal), limits)?;
-                best.offer(turns, sum);
-                return Ok(());
+            room.resize(agenda.store.bytes())?;
+            let batch = pop_batch(agenda, rank.sum, (self.expanded / BATCH_SHARE).clamp(LEAST_BATCH, LARGEST_BATCH));
+            self.expanded += batch.len();
+            setting.offer_goals(agenda, &batch, best)?;
+            if !best.is_settled() {
+                let (made, judged) = setting.expand(agenda, &batch)?;
+                meter.record(
+                    made,
+                    kernel.work(batch.len() as u64, made.max(1)) + judged * (NODE_WORK + bound_work as u64),
+                );
             }
-            let made = store.expand(kernel, distances, &batch, sum - bound, &search.start, limits)?;
-            meter.record(made, made.max(1) * child_work);
-            if batch.len() > GROUP {
-                meter.report(&format!("no solution costs less than {sum}"), None);
+            if batch.len() > THIN_BATCH {
+                meter.report(&format!("no solution costs less than {}", rank.sum), None);
             }
         }
-        best.refute(if store.costs.is_empty() {
-            "Something cannot get to where the goal needs it, even with nothing else in its way."
-        } else {
-            "Every state that the moves reach was looked at, as far as everything could still get to where the goal needs it."
-        });
+        match best.cost() {
+            Some(cost) => best.raise(cost),
+            None if agenda.costs.is_empty() => {
+                best.refute("Something cannot get to where the goal needs it, even with nothing else in its way.")
+            }
+            None => {
+                best.refute("Every state that the moves reach was looked at, but for dead ends, and none is a goal.")
+            }
+        }
         Ok(())
     }
 
     fn account(&self, tables: &mut Tables<'_>) -> Result<Account, Stop> {
         let (search, distances) = tables.guided()?;
-        let distances = distances.expect(UNLICENSED);
+        let Some(distances) = distances else {
+            return Ok(Account::new("a search of the cheapest states first", ["The moves have many different costs."]));
+        };
         let things = match distances.things {
             1 => "The distance of one thing from its home is".to_owned(),
             count => format!("The distances of {count} things from their homes add up to"),
@@ -134,152 +120,91 @@ impl Method<Tables<'_>, Vec<Turn>> for AStar {
     }
 }
 
-impl Store {
-    fn new(kernel: &Kernel, distances: &Distances, start: &[u16], limits: &Limits) -> Self {
-        let mut store = Self {
-            words: kernel.layout.words,
-            keys: Vec::new(),
-            costs: Vec::new(),
-            origins: Vec::new(),
-            index: HashTable::new(),
-            open: BTreeMap::new(),
-            expanded: Vec::new(),
-            groups: Vec::new(),
-            room: limits.ledger.open(),
-        };
-        if let Some(bound) = distances.at(start, &mut Workspace::default()) {
-            store.add(&kernel.key(Some(start), &mut Scratch::default()), 0, bound, NO_ORIGIN);
+fn pop_batch(agenda: &mut Agenda<u32>, sum: u64, size: usize) -> Vec<(u32, Rank)> {
+    let mut batch = Vec::new();
+    while batch.len() < size
+        && let Some(next) = agenda.pop(if batch.len() < THIN_BATCH.min(size / 4) { u64::MAX } else { sum })
+    {
+        batch.push(next);
+    }
+    batch
+}
+
+impl Setting<'_, '_> {
+    fn agenda(self) -> Agenda<u32> {
+        let mut agenda = Agenda::new(self.kernel.layout.words);
+        if let Some(bound) =
+            self.distances.map_or(Some(0), |distances| distances.at(self.start, &mut Workspace::default()))
+        {
+            agenda.add(&self.kernel.key(Some(self.start), &mut Scratch::default()), None, 0, bound);
         }
-        store
+        agenda
     }
 
-    fn key(&self, state: u32) -> &[u32] {
-        &self.keys[state as usize * self.words..][..self.words]
+    fn chain(agenda: &Agenda<u32>, last: u32) -> Vec<Key> {
+        agenda.store.chain(last).into_iter().rev().map(Key::from_slice).collect()
     }
 
-    fn pop_batch(&mut self) -> Vec<u32> {
-        let size = (self.expanded.len() / BATCH_SHARE).clamp(LEAST_BATCH, LARGEST_BATCH);
-        let mut bucket = self.open.first_entry().expect("the caller saw one");
-        let (sum, bound) = *bucket.key();
-        let states = bucket.get_mut();
-        let mut batch = states.split_off(states.len().saturating_sub(size));
-        if states.is_empty() {
-            bucket.remove();
+    /// The batch is in order, so its first goal is its cheapest.
+    fn offer_goals(self, agenda: &Agenda<u32>, batch: &[(u32, Rank)], best: &mut Best) -> Result<(), Stop> {
+        let hopeful = batch.iter().filter(|(_, rank)| rank.bound == 0 && best.is_beaten_by(rank.sum)).collect_vec();
+        let keys = hopeful.iter().flat_map(|(state, _)| agenda.store.key(*state)).copied().collect_vec();
+        if let Some(number) = self.kernel.first_goal(&keys, &mut Scratch::default()) {
+            let turns = route::solution(self.kernel, self.start, &Self::chain(agenda, hopeful[number].0), self.limits)?;
+            let cost = turns.iter().map(|turn| self.kernel.cost(turn.action)).fold(0, u64::saturating_add);
+            best.offer(turns, cost);
         }
-        batch.retain(|&state| self.costs[state as usize] == sum - bound);
-        batch
+        Ok(())
     }
 
-    /// Gives the number of neighbours that were made.
-    fn expand(
-        &mut self,
-        kernel: &Kernel,
-        distances: &Distances,
-        batch: &[u32],
-        cost: u64,
-        start: &[u16],
-        limits: &Limits,
-    ) -> Result<u64, End> {
-        let first = self.expanded.len();
-        self.expanded.extend(batch);
-        let spans =
-            (first..self.expanded.len()).step_by(GROUP).map(|begin| begin..self.expanded.len().min(begin + GROUP));
-        let groups = spans.cartesian_product(0..kernel.costs.len()).collect_vec();
-        let broods = parallel::map(limits, groups.chunks(GROUPS_IN_A_TASK * kernel.costs.len().max(1)), |groups| {
-            limits.check()?;
-            let mut nursery = Nursery::default();
-            let brood = |(span, class): &(std::ops::Range<usize>, usize)| {
-                self.brood(kernel, distances, &self.expanded[span.clone()], *class, cost, &mut nursery)
-            };
-            Ok::<_, Stop>(groups.iter().map(brood).collect_vec())
+    /// Gives the number of neighbours that were made, and of those that needed a bound.
+    fn expand(self, agenda: &mut Agenda<u32>, batch: &[(u32, Rank)]) -> Result<(u64, u64), End> {
+        let broods = parallel::map(self.limits, batch.chunks(STATES_IN_A_TASK), |states| {
+            self.limits.check().map(|()| self.brood(agenda, states))
         });
-        let mut made = 0;
-        for (brood, (span, class)) in broods.into_iter().flatten_ok().zip(groups) {
-            let brood = brood?;
-            if let Some(faulty) = brood.fault {
-                return Err(
-                    route::fault(kernel, start, &self.chain(kernel, self.expanded[span][faulty]), limits).into()
-                );
+        let mut counts = (0, 0);
+        for brood in broods {
+            let Brood { keys, terms, made, faulty } = brood?;
+            if let Some(faulty) = faulty {
+                return Err(route::fault(self.kernel, self.start, &Self::chain(agenda, faulty), self.limits).into());
             }
-            made += brood.made;
-            for (key, &bound) in brood.keys.chunks_exact(self.words).zip(&brood.bounds) {
-                self.add(key, cost + kernel.costs[class], bound, self.groups.len() as u32);
+            counts = (counts.0 + made, counts.1 + terms.len() as u64);
+            for (key, (parent, cost, bound)) in keys.chunks_exact(self.kernel.layout.words).zip(terms) {
+                agenda.add(key, Some(parent), cost, bound);
             }
-            self.groups.push((span, class));
         }
-        Ok(made)
+        Ok(counts)
     }
 
-    fn brood<'a>(
-        &self,
-        kernel: &Kernel<'a>,
-        distances: &Distances,
-        group: &[u32],
-        class: usize,
-        cost: u64,
-        nursery: &mut Nursery<'a>,
-    ) -> Brood {
-        let Nursery { scratch, workspace, parents, children, state } = nursery;
-        parents.clear();
-        children.clear();
-        group.iter().for_each(|&parent| parents.extend_from_slice(self.key(parent)));
-        let fault = kernel.expand(Direction::Forward, class, parents, scratch, children);
+    fn brood(self, agenda: &Agenda<u32>, states: &[(u32, Rank)]) -> Brood {
+        let Self { kernel, distances, .. } = self;
+        let words = kernel.layout.words;
+        let parents = states.iter().flat_map(|(state, _)| agenda.store.key(*state)).copied().collect_vec();
+        let mut children = Vec::new();
+        let mut origins: Vec<Origin> = Vec::new();
+        let faulty = kernel.expand_all(&parents, &mut Scratch::default(), &mut children, &mut origins);
         let mut brood =
-            Brood { keys: Vec::new(), bounds: Vec::new(), made: (children.len() / self.words) as u64, fault };
-        let cost = cost + kernel.costs[class];
-        // All the look-ups come first, so that they wait for memory together.
-        let is_known = |key: &[u32]| {
-            let known = self.index.find(hash(key), |&state| is_same(self.key(state), key));
-            known.is_some_and(|&state| self.costs[state as usize] <= cost)
-        };
-        for key in children.chunks_exact(self.words).filter(|key| !is_known(key)).collect_vec() {
-            kernel.layout.unpack(key, state);
-            if let Some(bound) = distances.at(state, workspace) {
-                brood.keys.extend_from_slice(key);
-                brood.bounds.push(bound);
+            Brood { made: origins.len() as u64, faulty: faulty.map(|number| states[number].0), ..Brood::default() };
+        let mut workspace = Workspace::default();
+        let mut state = State::new();
+        for (keys, origins) in children.chunks(LOOKAHEAD * words).zip(origins.chunks(LOOKAHEAD)) {
+            keys.chunks_exact(words).for_each(|key| agenda.store.prefetch(key));
+            for (key, origin) in keys.chunks_exact(words).zip(origins) {
+                let (parent, rank) = states[origin.parent as usize];
+                let cost = rank.sum - rank.bound + kernel.costs[origin.class as usize];
+                if agenda.is_known(key, cost) {
+                    continue;
+                }
+                let bound = distances.map_or(Some(0), |distances| {
+                    kernel.layout.unpack(key, &mut state);
+                    distances.at(&state, &mut workspace)
+                });
+                if let Some(bound) = bound {
+                    brood.keys.extend_from_slice(key);
+                    brood.terms.push((parent, cost, bound));
+                }
             }
         }
         brood
     }
-
-    fn add(&mut self, key: &[u32], cost: u64, bound: u64, origin: u32) {
-        let Self { words, keys, costs, origins, index, open, .. } = self;
-        let stored = |&state: &u32| &keys[state as usize * *words..][..*words];
-        let state = match index.entry(hash(key), |state| is_same(stored(state), key), |state| hash(stored(state))) {
-            Entry::Occupied(known) if costs[*known.get() as usize] <= cost => return,
-            Entry::Occupied(known) => *known.get(),
-            Entry::Vacant(slot) => {
-                slot.insert(costs.len() as u32);
-                keys.extend_from_slice(key);
-                costs.push(cost);
-                origins.push(origin);
-                costs.len() as u32 - 1
-            }
-        };
-        costs[state as usize] = cost;
-        origins[state as usize] = origin;
-        open.entry((cost + bound, bound)).or_default().push(state);
-    }
-
-    /// The keys from the start to a state.
-    fn chain(&self, kernel: &Kernel, last: u32) -> Vec<Key> {
-        let mut scratch = Scratch::default();
-        let mut parent = |&state: &u32| {
-            let (span, class) = self.groups.get(self.origins[state as usize] as usize)?;
-            let mut leads = |&parent: &u32| {
-                route::parent_among(kernel, *class, self.key(parent), self.key(state), &mut scratch).is_some()
-            };
-            self.expanded[span.clone()].iter().copied().find(|parent| leads(parent))
-        };
-        let mut chain =
-            std::iter::successors(Some(last), &mut parent).map(|state| Key::from_slice(self.key(state))).collect_vec();
-        chain.reverse();
-        chain
-    }
-}
-
-/// Keys are too short for a call to the library to pay.
-#[inline]
-fn is_same(a: &[u32], b: &[u32]) -> bool {
-    a.iter().zip(b).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
 }

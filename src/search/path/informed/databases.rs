@@ -102,6 +102,13 @@ impl Databases {
         // On a grid the two orders break ties by rows and by columns.
         let by_home = (0..slides.tokens.len()).sorted_by_key(|&thing| slides.tokens[thing].homes).collect_vec();
         let mut table = Vec::new();
+        eprintln!(
+            "DEBUG {group_size} {} {:?} {:?} work {}",
+            reflection.is_some(),
+            slides.runner_homes,
+            groups(slides, by_home.clone(), group_size),
+            meter.work
+        );
         let first = Partition::new(slides, &groups(slides, by_home.clone(), group_size), &mut table, limits)?;
         let second = match reflection {
             Some(reflection) => {
@@ -145,6 +152,10 @@ impl Estimator for Databases {
     type Memo = Entries;
     type Change = Change;
 
+    fn version(&self) -> u64 {
+        self.group_size as u64
+    }
+
     fn memo(&self, state: &[u16]) -> Entries {
         let mut memo = Entries { entries: [[0; MOST_GROUPS]; 2], sums: [0; 2] };
         for (number, Partition { offsets, things }) in self.partitions.iter().enumerate() {
@@ -167,10 +178,14 @@ impl Estimator for Databases {
     fn change(&self, memo: &Entries, state: &[u16], case: usize) -> Change {
         let (place, begin) = self.movers[case];
         let Shift { groups, by } = self.shifts[begin as usize + state[place as usize] as usize];
-        let before = [0, 1].map(|number| memo.entries[number][groups[number] as usize % MOST_GROUPS]);
-        let entries = [0, 1].map(|number| before[number].wrapping_add(by[number]));
-        let distance = |entry: u32| u16::from(self.table[entry as usize]);
-        let sums = [0, 1].map(|number| memo.sums[number] + distance(entries[number]) - distance(before[number]));
+        let mut entries = by;
+        let mut sums = memo.sums;
+        for number in 0..2 {
+            let before = memo.entries[number][groups[number] as usize % MOST_GROUPS];
+            entries[number] = before.wrapping_add(by[number]);
+            sums[number] =
+                sums[number] + u16::from(self.table[entries[number] as usize]) - u16::from(self.table[before as usize]);
+        }
         Change { groups, sums, entries }
     }
 

@@ -19,6 +19,8 @@ use crate::search::path::kernel::{Condition, Program};
 use crate::search::path::space::{Guide, LowerBound, Space};
 
 const MOST_CASES: usize = 2048;
+/// In steps from a state.
+const BUSHY: usize = 8;
 /// A beam's patience, in layers for each place.
 const PATIENCE: usize = 8;
 
@@ -28,6 +30,11 @@ pub trait Estimator: Sync {
     type Memo: Clone + Send + Sync;
     /// What a move does to that.
     type Change: Copy + Send + Sync;
+
+    /// As [`LowerBound::version`].
+    fn version(&self) -> u64 {
+        0
+    }
 
     fn memo(&self, state: &[u16]) -> Self::Memo;
     fn bound(&self, memo: &Self::Memo) -> u64;
@@ -49,6 +56,7 @@ pub struct Stepper {
     /// Holds unless a state is forbidden or a fault.
     legal: Option<Condition>,
     places: usize,
+    branching: usize,
     node_work: u64,
 }
 
@@ -61,6 +69,8 @@ struct Rule {
     touched: Box<[PlaceId]>,
     /// For each that it writes. Here a source names a place by its number in `touched`.
     sources: Box<[Source]>,
+    /// If it only exchanges the contents of two places. It then undoes itself.
+    swap: Option<(usize, usize)>,
 }
 
 pub struct Stepping<'s, E> {
@@ -146,6 +156,7 @@ impl Stepper {
             goal: Condition::new(&mut exprs, goals::condition(rules).unwrap_or(ExprId::TRUE)),
             legal,
             places: start.len(),
+            branching,
             node_work: (3 + branching * step_work) as u64,
         })
     }
@@ -193,6 +204,7 @@ impl Rule {
             tests: case.guard.tests.iter().filter(is_needed).cloned().collect(),
             rest: Program::new(&facts.cases.exprs, &facts.cases.exprs.conjuncts(case.guard.rest)),
             sources: writes.iter().map(source).collect(),
+            swap: as_swap(case),
             touched,
         }
     }
@@ -204,7 +216,16 @@ impl Rule {
     }
 
     #[inline(always)]
-    fn apply(&self, state: &mut [u16]) -> Saved {
+    fn apply(&self, state: &mut [u16]) -> Option<Saved> {
+        match self.swap {
+            Some((a, b)) => state.swap(a, b),
+            None => return Some(self.write(state)),
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn write(&self, state: &mut [u16]) -> Saved {
         let mut saved = Saved::from_elem(0, self.touched.len());
         let old = &mut saved[..];
         old.iter_mut().zip(&self.touched).for_each(|(old, &place)| *old = state[place as usize]);
@@ -245,6 +266,14 @@ impl Singletons {
     }
 }
 
+fn as_swap(case: &Case) -> Option<(usize, usize)> {
+    let [(a, into_a), (b, into_b)] = case.writes() else { return None };
+    let is_from = |source: &Source, place: PlaceId| {
+        *source == Source::Copy(place) || Some(source) == case.guard.fixed(place).map(Source::Constant).as_ref()
+    };
+    (is_from(into_a, *b) && is_from(into_b, *a)).then_some((*a as usize, *b as usize))
+}
+
 /// Whether `second`, right after `first`, always leaves the state as it was.
 fn undoes(second: &Case, first: &Case) -> bool {
     let written = |case: &Case| case.writes().iter().map(|(place, _)| *place).collect_vec();
@@ -278,7 +307,7 @@ impl<E: Estimator> Space for Stepping<'_, E> {
     type State = Node<E::Memo>;
     type Step = Step<E::Change>;
     /// The last rule and the change that lead back.
-    type Undo = (Step<E::Change>, Saved);
+    type Undo = (Step<E::Change>, Option<Saved>);
     type Scratch = (State, Vec<i64>);
 
     fn step_work(&self) -> u64 {
@@ -312,6 +341,14 @@ impl<E: Estimator> LowerBound for Stepping<'_, E> {
         self.stepper.node_work
     }
 
+    fn version(&self) -> u64 {
+        self.estimator.version()
+    }
+
+    fn is_bushy(&self) -> bool {
+        self.stepper.branching >= BUSHY
+    }
+
     fn lower_bound(&self, node: &Self::State) -> u64 {
         self.estimator.bound(&node.memo)
     }
@@ -333,8 +370,13 @@ impl<E: Estimator> LowerBound for Stepping<'_, E> {
 
     #[inline(always)]
     fn undo(&self, node: &mut Self::State, (back, saved): Self::Undo) {
-        let touched = &self.stepper.rules[node.last_rule as usize].touched;
-        touched.iter().zip(&saved[..]).for_each(|(&place, &old)| node.state[place as usize] = old);
+        let rule = &self.stepper.rules[node.last_rule as usize];
+        match saved {
+            Some(saved) => {
+                rule.touched.iter().zip(&saved[..]).for_each(|(&place, &old)| node.state[place as usize] = old)
+            }
+            None => _ = rule.apply(&mut node.state),
+        }
         self.estimator.apply(&mut node.memo, back.change);
         node.last_rule = back.rule;
     }

@@ -1,48 +1,36 @@
 //! Makes the neighbours of a batch of states, without the vector kernel.
 
-use super::columns::{Columns, Rows};
-use super::machine::{Machine, Rule, write};
-use super::{Kernel, Scratch};
+use super::columns::Registers;
+use super::layout::Layout;
+use super::machine::{Machine, Rule};
+use super::{BROKEN, Kernel, NEVER, Origin, Scratch};
 use crate::analysis::cases::Effect;
-use crate::analysis::symmetry::Workspace;
-use crate::ir::{Evaluator, Landing};
-
-/// Children are filtered and packed once they are this many.
-const CHILDREN_AT_ONCE: usize = 256;
+use crate::ir::{Evaluator, Landing, State};
 
 /// What is kept from one batch to the next, to save allocating it.
 #[derive(Default)]
 pub struct Buffers {
-    parents: Rows,
-    /// The parents that are not won games.
-    numbers: Vec<u32>,
-    screened: Columns,
-    computed: Columns,
-    /// Each case that has code to run, with a parent that has passed its other tests.
-    waiting: Vec<(u32, u32)>,
-    nursery: Nursery,
-}
-
-/// Children that are still to be filtered.
-#[derive(Default)]
-struct Nursery {
-    children: Rows,
+    /// The parents, if they had to be laid out afresh.
     parents: Vec<u32>,
     numbers: Vec<u32>,
-    filtered: Columns,
+    /// For each rule that has code, the parents that have passed its other tests; and the rules that have any.
+    waiting: Vec<Vec<u32>>,
+    due: Vec<u32>,
+    children: Vec<u32>,
+    origins: Vec<Origin>,
+    is_dropped: Vec<bool>,
 }
 
-struct Expansion<'e, 'a> {
-    kernel: &'e Kernel<'a>,
-    keys: &'e [u32],
-    parents: &'e Rows,
-    nursery: &'e mut Nursery,
-    workspace: &'e mut Workspace,
-    evaluator: &'e mut Option<Evaluator<'a>>,
-    /// Whether a child's key is its parent's with a few fields changed.
-    edits_keys: bool,
-    out: &'e mut Vec<u32>,
-    first_faulty: Option<usize>,
+/// The children as they are made: neither filtered nor canonical.
+struct Nursery<'n, 'a> {
+    kernel: &'n Kernel<'a>,
+    layout: &'n Layout,
+    parents: &'n [u32],
+    children: &'n mut Vec<u32>,
+    origins: &'n mut Vec<Origin>,
+    state: &'n mut State,
+    evaluator: &'n mut Option<Evaluator<'a>>,
+    first_faulty: Option<u32>,
 }
 
 impl<'a> Kernel<'a> {
@@ -52,131 +40,158 @@ impl<'a> Kernel<'a> {
         keys: &[u32],
         scratch: &mut Scratch<'a>,
         out: &mut Vec<u32>,
+        noted: Option<&mut Vec<Origin>>,
     ) -> Option<usize> {
-        let Scratch { buffers, workspace, evaluator, .. } = scratch;
-        let Buffers { parents, numbers, screened, computed, waiting, nursery } = buffers;
-        parents.places = self.rules.places.len();
-        nursery.children.places = parents.places;
-        parents.values.clear();
-        numbers.clear();
-        for (key, number) in keys.chunks_exact(self.layout.words).zip(0..) {
-            self.layout.unpack_onto(key, &mut parents.values);
-            numbers.extend((!self.layout.is_won(key)).then_some(number));
+        let Scratch { buffers, registers, workspace, evaluator, state, .. } = scratch;
+        let Buffers { parents, numbers, waiting, due, children, origins, is_dropped } = buffers;
+        let layout = &machine.source.layout;
+        let parents = self.in_full(keys, parents, state);
+        let is_final = self.canonical.is_trivial() && self.filter.is_none();
+        children.clear();
+        origins.clear();
+        let made = if is_final { &mut *out } else { &mut *children };
+        let mut nursery =
+            Nursery { kernel: self, layout, parents, children: made, origins, state, evaluator, first_faulty: None };
+        layout.number_states(parents, numbers);
+        nursery.fill(machine, numbers, waiting, due, registers);
+        let mut first_faulty = nursery.first_faulty;
+        if let Some(filter) = &self.filter {
+            is_dropped.clear();
+            is_dropped.resize(origins.len(), false);
+            layout.number_states(children, numbers);
+            registers.run(filter, (children, layout.words), numbers, self.instructions, |results| {
+                results.where_holds(NEVER, |_, child| is_dropped[child as usize] = true);
+                results.where_holds(BROKEN, |_, child| {
+                    is_dropped[child as usize] = true;
+                    note_fault(&mut first_faulty, origins[child as usize].parent);
+                });
+            });
         }
-        screened.run(&machine.screen, parents, numbers);
+        let is_kept = |&(child, _): &(usize, _)| self.filter.is_none() || !is_dropped[child];
+        for (_, child) in children.chunks_exact(layout.words).enumerate().filter(is_kept) {
+            if self.canonical.is_trivial() {
+                out.extend_from_slice(child);
+            } else if layout.is_won(child) {
+                self.layout.pack_won(out);
+            } else {
+                layout.unpack(child, state);
+                self.layout.pack(self.canonical.apply(state, workspace), out);
+            }
+        }
+        if let Some(noted) = noted {
+            noted.extend(
+                (0..origins.len())
+                    .filter(|&child| self.filter.is_none() || !is_dropped[child])
+                    .map(|child| origins[child]),
+            );
+        }
+        first_faulty.map(|parent| parent as usize)
+    }
 
-        let edits_keys = self.canonical.is_trivial() && self.filter.is_none();
-        let mut expansion = Expansion {
-            kernel: self,
-            keys,
-            parents,
-            nursery,
-            workspace,
-            evaluator,
-            edits_keys,
-            out,
-            first_faulty: None,
+    /// The same states with a field for every place, which the anchor of a symmetry lacks in a key.
+    pub(super) fn in_full<'k>(&self, keys: &'k [u32], buffer: &'k mut Vec<u32>, state: &mut State) -> &'k [u32] {
+        if self.canonical.anchor().is_none() {
+            return keys;
+        }
+        buffer.clear();
+        for key in keys.chunks_exact(self.layout.words) {
+            self.layout.unpack(key, state);
+            if self.layout.is_won(key) {
+                self.full_layout.pack_won(buffer)
+            } else {
+                self.full_layout.pack(state, buffer)
+            }
+        }
+        buffer
+    }
+}
+
+impl Nursery<'_, '_> {
+    fn fill(
+        &mut self,
+        machine: &Machine,
+        numbers: &[u32],
+        waiting: &mut Vec<Vec<u32>>,
+        due: &mut Vec<u32>,
+        registers: &mut Registers,
+    ) {
+        let Self { layout, parents, kernel: &Kernel { instructions, .. }, .. } = *self;
+        if waiting.len() < machine.rules.len() {
+            waiting.resize(machine.rules.len(), Vec::new());
+        }
+        let mut pass = |number: u32, parent: u32| {
+            let rule = &machine.rules[number as usize];
+            if rule.code.is_none() {
+                self.follow(rule, parent);
+            } else {
+                due.extend(waiting[number as usize].is_empty().then_some(number));
+                waiting[number as usize].push(parent);
+            }
         };
-        for (lane, &parent) in numbers.iter().enumerate() {
-            for case in machine.guards.passing(parents.row(parent as usize)).flatten() {
-                let rule = &machine.rules[case];
-                if rule.screens.iter().any(|&root| screened.get(root, lane) == 0) {
-                    continue;
-                }
-                if rule.code.len() == 0 {
-                    expansion.follow(rule, parent as usize, || 0);
-                } else {
-                    waiting.push((case as u32, parent));
-                }
+        for &parent in numbers {
+            let key = &parents[parent as usize * layout.words..][..layout.words];
+            for block in machine.guards.passing(|place| layout.get(key, place).into()) {
+                block.for_each(|guard| pass(machine.indexed[guard], parent));
             }
         }
-
-        waiting.sort_unstable();
-        for alike in waiting.chunk_by(|a, b| a.0 == b.0) {
-            let rule = &machine.rules[alike[0].0 as usize];
-            numbers.clear();
-            numbers.extend(alike.iter().map(|&(_, parent)| parent));
-            computed.run(&rule.code, parents, numbers);
-            for (lane, &parent) in numbers.iter().enumerate() {
-                if (0..rule.conditions).all(|root| computed.get(root, lane) != 0) {
-                    let mut roots = rule.conditions..;
-                    expansion.follow(rule, parent as usize, || roots.next().map_or(0, |root| computed.get(root, lane)));
+        if !machine.screened.is_empty() {
+            registers.run(&machine.screen, (parents, layout.words), numbers, instructions, |results| {
+                for (condition, &rule) in machine.screened.iter().enumerate() {
+                    results.where_holds(condition, |_, parent| pass(rule, parent));
                 }
-            }
+            });
         }
-        waiting.clear();
-        expansion.empty_nursery();
-        expansion.first_faulty
+        for number in due.drain(..).map(|number| number as usize) {
+            let rule = &machine.rules[number];
+            let code = rule.code.as_ref().expect("only those with code wait");
+            registers.run(code, (parents, layout.words), &waiting[number], instructions, |results| {
+                results.where_holds(0, |lane, parent| results.write(lane, self.follow(rule, parent)));
+            });
+            waiting[number].clear();
+        }
     }
-}
 
-impl Expansion<'_, '_> {
-    /// Runs a rule whose guard holds.
+    /// Runs a rule whose guard holds. Gives the child, if there are writes to finish.
     #[inline]
-    fn follow(&mut self, rule: &Rule, parent: usize, computed: impl FnMut() -> u16) {
-        let layout = &self.kernel.layout;
-        let state = self.parents.row(parent);
-        match &rule.effect {
-            Effect::Writes(writes) if self.edits_keys => {
-                let begin = self.out.len();
-                self.out.extend_from_slice(&self.keys[parent * layout.words..][..layout.words]);
-                let key = &mut self.out[begin..];
-                write(writes, state, computed, |place, position| layout.toggle(key, place, position ^ state[place]));
+    fn follow(&mut self, rule: &Rule, parent: u32) -> &mut [u32] {
+        let key = &self.parents[parent as usize * self.layout.words..][..self.layout.words];
+        let origin = Origin { parent, class: rule.class as u32 };
+        match rule.case.effect {
+            Effect::Writes(_) => {
+                let begin = self.children.len();
+                self.children.extend(key.iter().copied());
+                self.origins.push(origin);
+                rule.edit.apply(self.layout, key, &mut self.children[begin..]);
+                return &mut self.children[begin..];
             }
-            Effect::Writes(writes) => {
-                let child = self.nursery.add(state, parent);
-                write(writes, state, computed, |place, position| child[place] = position);
-                if self.nursery.parents.len() >= CHILDREN_AT_ONCE {
-                    self.empty_nursery();
-                }
-            }
-            Effect::Win => layout.pack_won(self.out),
-            Effect::Trap => note_fault(&mut self.first_faulty, parent),
-            Effect::Unlisted => self.evaluate(rule, parent),
+            Effect::Win => self.land(Landing::Win, origin),
+            Effect::Trap => self.land(Landing::Trap, origin),
+            Effect::Unlisted => self.evaluate(rule, key, origin),
         }
+        &mut []
     }
 
-    fn evaluate(&mut self, rule: &Rule, parent: usize) {
-        let Kernel { rules, layout, .. } = self.kernel;
-        let evaluator = self.evaluator.get_or_insert_with(|| Evaluator::new(&rules.exprs));
-        evaluator.load(self.parents.row(parent));
-        evaluator.landings(rules, rules.moves[rule.turn.action as usize].body, &mut |_, landing| match landing {
-            Landing::State(child) => _ = self.nursery.add(&child, parent),
-            Landing::Win => layout.pack_won(self.out),
-            Landing::Trap => note_fault(&mut self.first_faulty, parent),
+    fn evaluate(&mut self, rule: &Rule, key: &[u32], origin: Origin) {
+        let rules = self.kernel.rules;
+        let mut evaluator = self.evaluator.take().unwrap_or_else(|| Evaluator::new(&rules.exprs));
+        self.layout.unpack(key, self.state);
+        evaluator.load(self.state);
+        evaluator.landings(rules, rules.moves[rule.case.turn.action as usize].body, &mut |_, landing| {
+            self.land(landing, origin)
         });
-        self.empty_nursery();
+        *self.evaluator = Some(evaluator);
     }
 
-    fn empty_nursery(&mut self) {
-        let Kernel { layout, canonical, filter, .. } = self.kernel;
-        let Nursery { children, parents, numbers, filtered } = self.nursery;
-        if let Some(filter) = filter {
-            numbers.clear();
-            numbers.extend(0..parents.len() as u32);
-            filtered.run(filter, children, numbers);
+    fn land(&mut self, landing: Landing, origin: Origin) {
+        match landing {
+            Landing::State(child) => self.layout.pack(&child, self.children),
+            Landing::Win => self.layout.pack_won(self.children),
+            Landing::Trap => return note_fault(&mut self.first_faulty, origin.parent),
         }
-        for (child, &parent) in parents.iter().enumerate() {
-            if filter.is_some() && filtered.get(super::BROKEN, child) != 0 {
-                note_fault(&mut self.first_faulty, parent as usize);
-            } else if filter.is_none() || filtered.get(super::NEVER, child) == 0 {
-                layout.pack(canonical.apply(children.row(child), self.workspace), self.out);
-            }
-        }
-        children.values.clear();
-        parents.clear();
+        self.origins.push(origin);
     }
 }
 
-impl Nursery {
-    fn add(&mut self, state: &[u16], parent: usize) -> &mut [u16] {
-        let begin = self.children.values.len();
-        self.children.values.extend_from_slice(state);
-        self.parents.push(parent as u32);
-        &mut self.children.values[begin..]
-    }
-}
-
-fn note_fault(first_faulty: &mut Option<usize>, parent: usize) {
+fn note_fault(first_faulty: &mut Option<u32>, parent: u32) {
     *first_faulty = Some(first_faulty.map_or(parent, |first| first.min(parent)));
 }

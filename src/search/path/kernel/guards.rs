@@ -58,9 +58,9 @@ impl GuardIndex {
 
     /// The numbers of the guards whose tests pass, in order, for block after block.
     #[inline(always)]
-    pub fn passing<'s, T: Copy + Into<usize>>(&'s self, state: &'s [T]) -> impl Iterator<Item = Passing> + 's {
-        self.blocks.iter().enumerate().map(|(number, block)| {
-            let word = |&(place, begin): &(u32, u32)| self.allowed[begin as usize + state[place as usize].into()];
+    pub fn passing<'s>(&'s self, position: impl Fn(PlaceId) -> usize + 's) -> impl Iterator<Item = Passing> + 's {
+        self.blocks.iter().enumerate().map(move |(number, block)| {
+            let word = |&(place, begin): &(u32, u32)| self.allowed[begin as usize + position(place)];
             let cases = match block.tests.first().map_or(block.cases, word) {
                 0 => 0,
                 first => block.tests.iter().skip(1).fold(first, |cases, test| cases & word(test)),

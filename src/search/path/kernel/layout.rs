@@ -1,6 +1,10 @@
 //! States as keys: each place is a bit field, the first place lowest, in as few 32-bit words as hold them.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
+
+use crate::ir::PlaceId;
 
 pub type Key = SmallVec<[u32; 4]>;
 
@@ -11,6 +15,15 @@ pub struct Layout {
     pub words: usize,
     /// The bit that is set in the key of a game ended by `win`, and in no state's.
     won_bit: Option<u32>,
+}
+
+/// The bits of a field that lie in one word.
+pub struct Part {
+    pub word: u32,
+    pub shift: u32,
+    pub mask: u32,
+    /// How many of the field's bits lie in the word before.
+    pub below: u32,
 }
 
 impl Layout {
@@ -42,10 +55,7 @@ impl Layout {
 
     pub fn unpack(&self, key: &[u32], state: &mut Vec<u16>) {
         state.clear();
-        self.unpack_onto(key, state);
-    }
 
-    pub fn unpack_onto(&self, key: &[u32], state: &mut Vec<u16>) {
         let mut words = key.iter();
         let mut waiting = 0u64;
         let mut bits = 0;
@@ -61,14 +71,48 @@ impl Layout {
         }));
     }
 
-    /// Flips these bits of one place's field.
+    #[inline(always)]
+    pub fn get(&self, key: &[u32], place: PlaceId) -> u16 {
+        let offset = self.offsets[place as usize];
+        let word = |number: u32| u64::from(key.get(number as usize).copied().unwrap_or(0));
+        (((word(offset / 32) | word(offset / 32 + 1) << 32) >> (offset % 32))
+            & ((1 << self.widths[place as usize]) - 1)) as u16
+    }
+
+    /// Fills a field that is 0.
     #[inline]
-    pub fn toggle(&self, key: &mut [u32], place: usize, change: u16) {
-        let offset = self.offsets[place];
-        let bits = u64::from(change) << (offset % 32);
+    pub fn put(&self, key: &mut [u32], place: PlaceId, position: u16) {
+        let offset = self.offsets[place as usize];
+        let bits = u64::from(position) << (offset % 32);
         for (word, part) in key[offset as usize / 32..].iter_mut().zip([bits as u32, (bits >> 32) as u32]) {
-            *word ^= part;
+            *word |= part;
         }
+    }
+
+    /// The numbers of the bits of a place's field.
+    pub fn bits(&self, place: PlaceId) -> Range<u32> {
+        self.offsets[place as usize]..self.offsets[place as usize] + self.widths[place as usize]
+    }
+
+    /// A field may lie across two words.
+    pub fn parts(&self, place: PlaceId) -> impl Iterator<Item = Part> + use<> {
+        let Range { start, end } = self.bits(place);
+        let boundary = (start / 32 + 1) * 32;
+        let parts = [start..end.min(boundary), boundary..end].into_iter().filter(|bits| !bits.is_empty());
+        parts.map(move |bits| Part {
+            word: bits.start / 32,
+            shift: bits.start % 32,
+            mask: (1 << bits.len()) - 1,
+            below: bits.start - start,
+        })
+    }
+
+    /// The numbers of the keys that are not won games.
+    pub fn number_states(&self, keys: &[u32], numbers: &mut Vec<u32>) {
+        numbers.clear();
+        numbers.extend(
+            keys.chunks_exact(self.words).zip(0..).filter(|(key, _)| !self.is_won(key)).map(|(_, number)| number),
+        );
     }
 
     pub fn can_win(&self) -> bool {

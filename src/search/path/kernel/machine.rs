@@ -1,104 +1,130 @@
-//! The moves of one cost in one direction, compiled.
+//! Some of the cases of the moves, in one direction, compiled.
 //!
-//! A case's guard is tested in up to three stages. Its tests of single places are in an index. What is cheap, or shared
-//! by many cases, such as the height of each stack, is in one *screen* that is run once for each state. The rest is run
-//! with the case's computed writes, only for the states that got that far.
+//! A case whose tests of single places say much is found through an index of those. The others are *screened*: one piece of
+//! code tests all their guards in every state, and so works out only once what they share, such as the height of each stack.
+//! What is too dear for that is run with the case's computed writes, only for the states that got that far.
 
-use indexmap::IndexSet;
+use std::sync::Arc;
+
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Kernel;
+use super::columns::{self, Code};
+use super::edit::Edit;
 use super::guards::GuardIndex;
-use super::program::Program;
 #[cfg(target_arch = "x86_64")]
 use super::vector::Vector;
-use crate::analysis::cases::{Case, Effect, Source};
-use crate::ir::{ExprId, Exprs, PlaceId, Turn};
+use crate::analysis::cases::{Case, Guard};
+use crate::ir::{ExprId, Exprs};
 
-/// A condition is screened if its share of the instructions is no more than this, for each state that needs it.
-const CHEAP_INSTRUCTIONS: f64 = 24.0;
+/// A case that is not plain is screened if at least this share of the states pass its tests.
+const SCREENED_ODDS: f64 = 1.0 / 64.0;
+/// A condition is screened if its share of the expressions is no more than this, for each state that needs it.
+const CHEAP_EXPRESSIONS: f64 = 256.0;
+/// Once conditions of this many expressions in all have been weighed, the rest are left to their cases.
+const MOST_WEIGHED: usize = 1 << 21;
 
 pub struct Machine {
-    pub guards: GuardIndex,
-    pub screen: Program,
     pub rules: Vec<Rule>,
+    pub source: Arc<columns::Source>,
+    pub guards: GuardIndex,
+    /// The rule for each guard of the index, and for each condition of the screen.
+    pub indexed: Vec<u32>,
+    pub screened: Vec<u32>,
+    pub screen: Code,
     #[cfg(target_arch = "x86_64")]
     pub vector: Option<Vector>,
 }
 
-/// One case.
 pub struct Rule {
-    pub turn: Turn,
-    pub effect: Effect,
-    /// The roots of the screen that must hold.
-    pub screens: Box<[usize]>,
-    /// Its first `conditions` roots must hold, and the others are the values of the computed writes.
-    pub code: Program,
-    pub conditions: usize,
+    pub case: Case,
+    pub class: usize,
+    pub edit: Edit,
+    /// Its one condition is what is left of the guard.
+    pub code: Option<Code>,
+}
+
+/// How a case is to be tested.
+pub struct Staged<'s> {
+    pub case: &'s Case,
+    screen: Option<ExprId>,
+    rest: ExprId,
 }
 
 impl Machine {
-    pub fn new(kernel: &Kernel, exprs: &Exprs, mut cases: Vec<&Case>) -> Self {
+    pub fn new(kernel: &Kernel, source: &Arc<columns::Source>, mut cases: Vec<&Staged<'_>>) -> Self {
         let rules = kernel.rules;
-        cases.sort_by_cached_key(|case| GuardIndex::grouping(rules, &case.guard));
-        let screened = worth_screening(exprs, &cases);
-        let compile = |case: &&Case| {
-            let conjuncts = exprs.conjuncts(case.guard.rest).into_iter();
-            let (screens, mut roots): (Vec<_>, Vec<_>) =
-                conjuncts.map(|part| screened.get_index_of(&part).ok_or(part)).partition_result();
-            let conditions = roots.len();
-            roots.extend(case.writes().iter().filter_map(|(_, source)| source.computed()));
-            let code = Program::new(exprs, &roots);
-            Rule { turn: case.turn.clone(), effect: case.effect.clone(), screens: screens.into(), code, conditions }
+        cases.sort_by_cached_key(|staged| GuardIndex::grouping(rules, &staged.case.guard));
+        let compile = |&&Staged { case, rest, .. }: &&Staged| {
+            let computed =
+                case.writes().iter().filter_map(|(place, source)| Some((*place, source.computed()?))).collect_vec();
+            Rule {
+                case: case.clone(),
+                class: kernel.costs.partition_point(|&cost| cost < kernel.cost(case.turn.action)),
+                edit: Edit::new(&source.layout, case.writes()),
+                code: (rest != ExprId::TRUE || !computed.is_empty()).then(|| Code::new(source, &[rest], &computed)),
+            }
         };
+        let (screened, indexed): (Vec<u32>, Vec<u32>) =
+            (0..cases.len() as u32).partition(|&rule| cases[rule as usize].screen.is_some());
         Self {
-            guards: GuardIndex::new(rules, &cases.iter().map(|case| &case.guard).collect_vec()),
             rules: cases.iter().map(compile).collect(),
-            screen: Program::new(exprs, &screened.iter().copied().collect_vec()),
+            source: source.clone(),
+            guards: GuardIndex::new(rules, &indexed.iter().map(|&rule| &cases[rule as usize].case.guard).collect_vec()),
+            screen: Code::new(source, &cases.iter().filter_map(|staged| staged.screen).collect_vec(), &[]),
+            indexed,
+            screened,
             #[cfg(target_arch = "x86_64")]
-            vector: Vector::new(kernel, &cases),
+            vector: Vector::new(kernel, &cases.iter().map(|staged| staged.case).collect_vec()),
         }
     }
 
-    /// About how many instructions are run for one neighbour.
-    pub fn code_size(&self) -> usize {
-        let own: usize = self.rules.iter().map(|rule| rule.code.len()).sum();
-        (self.screen.len() / 4 + own) / self.rules.len().isqrt().max(1) / 4
+    /// The mean over its rules.
+    pub fn mean(&self, measure: impl Fn(&Rule) -> u64) -> u64 {
+        self.rules.iter().map(measure).sum::<u64>() / self.rules.len().max(1) as u64
     }
 }
 
-/// Calls `put` with each written place, and its new position. `computed` gives those of the computed writes, in order.
-#[inline]
-pub fn write(
-    writes: &[(PlaceId, Source)],
-    state: &[u16],
-    mut computed: impl FnMut() -> u16,
-    mut put: impl FnMut(usize, u16),
-) {
-    for (place, source) in writes {
-        let position = match source {
-            Source::Constant(position) => *position,
-            Source::Copy(from) => state[*from as usize],
-            Source::Mapped(from, table) => table[state[*from as usize] as usize],
-            Source::Computed(_) => computed(),
-        };
-        put(*place as usize, position);
-    }
+pub fn stage<'s>(exprs: &mut Exprs, cases: &'s [Case]) -> Vec<Staged<'s>> {
+    let is_screened = |case: &Case| case.guard.rest != ExprId::TRUE && odds(&case.guard) >= SCREENED_ODDS;
+    let cheap = cheap_conditions(exprs, cases.iter().filter(|case| is_screened(case)));
+    let stage = |case: &'s Case| {
+        let (early, late): (Vec<_>, Vec<_>) =
+            exprs.conjuncts(case.guard.rest).into_iter().partition(|part| cheap.contains(part));
+        if !is_screened(case) || early.is_empty() {
+            return Staged { case, screen: None, rest: case.guard.rest };
+        }
+        let screen = Guard { tests: case.guard.tests.clone(), rest: exprs.and(early) }.condition(exprs);
+        Staged { case, screen: Some(screen), rest: exprs.and(late) }
+    };
+    cases.iter().map(stage).collect()
 }
 
-fn worth_screening(exprs: &Exprs, cases: &[&Case]) -> IndexSet<ExprId, FxBuildHasher> {
+/// The share of all states that pass its tests of single places.
+fn odds(guard: &Guard) -> f64 {
+    let passing = |allowed: &[bool]| allowed.iter().filter(|&&allowed| allowed).count() as f64 / allowed.len() as f64;
+    guard.tests.iter().map(|(_, allowed)| passing(allowed)).product()
+}
+
+fn cheap_conditions<'c>(exprs: &Exprs, cases: impl Iterator<Item = &'c Case>) -> FxHashSet<ExprId> {
     // For each condition: how often in one state it is needed.
     let mut demand: FxHashMap<ExprId, f64> = FxHashMap::default();
     for case in cases {
-        let passing =
-            |allowed: &[bool]| allowed.iter().filter(|&&allowed| allowed).count() as f64 / allowed.len() as f64;
-        let odds: f64 = case.guard.tests.iter().map(|(_, allowed)| passing(allowed)).product();
-        exprs.conjuncts(case.guard.rest).into_iter().for_each(|part| *demand.entry(part).or_default() += odds);
+        exprs
+            .conjuncts(case.guard.rest)
+            .into_iter()
+            .for_each(|part| *demand.entry(part).or_default() += odds(&case.guard));
     }
-    let cones = demand.keys().sorted().map(|&part| (part, exprs.reachable([part]))).collect_vec();
-    let users = cones.iter().flat_map(|(_, cone)| cone).counts();
-    let share = |cone: &[ExprId]| cone.iter().map(|node| 1.0 / users[node] as f64).sum::<f64>();
-    let cheap = cones.iter().filter(|(part, cone)| share(cone) <= CHEAP_INSTRUCTIONS * demand[part]);
-    cheap.map(|(part, _)| *part).collect()
+    let mut weighed = 0;
+    let cones = demand.keys().sorted().map(|&part| (part, exprs.reachable([part])));
+    let cones = cones.take_while_inclusive(|(_, cone)| {
+        weighed += cone.len();
+        weighed < MOST_WEIGHED
+    });
+    let cones = cones.collect_vec();
+    let mut users = vec![0u32; exprs.len()];
+    cones.iter().flat_map(|(_, cone)| cone).for_each(|node| users[node.0 as usize] += 1);
+    let share = |cone: &[ExprId]| cone.iter().map(|node| 1.0 / f64::from(users[node.0 as usize])).sum::<f64>();
+    cones.iter().filter(|(part, cone)| share(cone) <= CHEAP_EXPRESSIONS * demand[part]).map(|(part, _)| *part).collect()
 }

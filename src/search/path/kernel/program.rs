@@ -1,4 +1,4 @@
-//! Flat bytecode, for the expressions that do not reduce to tests and copies. Each instruction fills one register.
+//! Flat bytecode, for searches that look at one state at a time. Each instruction fills one register.
 
 use std::sync::Arc;
 
@@ -9,14 +9,12 @@ use crate::ir::{Binary, Expr, ExprId, Exprs, Nary};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
-    pub(super) instructions: Vec<Instruction>,
-    pub(super) results: Vec<u32>,
-    /// Whether every value fits 16 bits.
-    pub(super) is_narrow: bool,
+    instructions: Vec<Instruction>,
+    results: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Instruction {
+enum Instruction {
     Constant(i64),
     Load(u32),
     LoadTable(u32, Arc<[i64]>),
@@ -55,13 +53,7 @@ impl Program {
             Expr::Binary(operator, a, b) => Instruction::Binary(*operator, register(a), register(b)),
             Expr::Nary(operator, operands) => Instruction::Nary(*operator, operands.iter().map(register).collect()),
         };
-        let is_narrow =
-            |&id: &ExprId| [exprs.range(id).low, exprs.range(id).high].iter().all(|&end| i16::try_from(end).is_ok());
-        Self {
-            instructions: order.iter().map(compile).collect(),
-            results: roots.iter().map(register).collect(),
-            is_narrow: order.iter().all(is_narrow),
-        }
+        Self { instructions: order.iter().map(compile).collect(), results: roots.iter().map(register).collect() }
     }
 
     pub fn len(&self) -> usize {

@@ -100,20 +100,32 @@ impl Vector {
         })
     }
 
-    /// As [`super::Kernel::expand`].
-    pub fn expand(&self, guards: &GuardIndex, keys: &[u32], out: &mut Vec<u32>) -> Option<usize> {
+    /// As [`super::Kernel::expand`]. `note` is given the numbers of each child's parent and case.
+    pub fn expand(
+        &self,
+        guards: &GuardIndex,
+        keys: &[u32],
+        out: &mut Vec<u32>,
+        note: impl FnMut(usize, usize),
+    ) -> Option<usize> {
         // SAFETY: `new` made sure that the CPU has these features.
         unsafe {
             match self.words {
-                2 => self.expand_keys::<2>(guards, keys, out),
-                3 => self.expand_keys::<3>(guards, keys, out),
-                _ => self.expand_keys::<4>(guards, keys, out),
+                2 => self.expand_keys::<2>(guards, keys, out, note),
+                3 => self.expand_keys::<3>(guards, keys, out, note),
+                _ => self.expand_keys::<4>(guards, keys, out, note),
             }
         }
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    fn expand_keys<const WORDS: usize>(&self, guards: &GuardIndex, keys: &[u32], out: &mut Vec<u32>) -> Option<usize> {
+    fn expand_keys<const WORDS: usize>(
+        &self,
+        guards: &GuardIndex,
+        keys: &[u32],
+        out: &mut Vec<u32>,
+        mut note: impl FnMut(usize, usize),
+    ) -> Option<usize> {
         let mut fault = None;
         for (number, key) in keys.as_chunks::<WORDS>().0.iter().enumerate() {
             let key = key.iter().rev().fold(0, |wide, &word| wide << 32 | u128::from(word));
@@ -124,12 +136,13 @@ impl Vector {
             };
             let state = _mm256_set_epi64x(spread(d), spread(c), spread(b), spread(a));
             let (bytes, swapped): (Bytes, _) = (bytemuck::cast(state), swap_halves(state));
-            for block in guards.passing(&bytes) {
+            for block in guards.passing(|place| bytes[place as usize % LANES].into()) {
                 for case in block {
                     let Some(shuffle) = &self.moves[case] else {
                         fault.get_or_insert(number);
                         continue;
                     };
+                    note(number, case);
                     let child = self.canonical_key::<WORDS>(shuffle.apply(state, swapped));
                     out.extend_from_slice(&std::array::from_fn::<_, WORDS, _>(|word| (child >> (32 * word)) as u32));
                 }

@@ -15,7 +15,7 @@ use super::{Parts, turns};
 use crate::ir::Turn;
 use crate::limits::Stop;
 use crate::search::engine::{Account, End, Meter, Method};
-use crate::search::path::deepening::{Deepening, Findings, Tree};
+use crate::search::path::deepening::{Deepening, Findings, Tree, Version};
 use crate::search::path::{Best, Tables};
 
 /// The walks recurse once for each step.
@@ -125,6 +125,10 @@ impl Sequel<'_> {
 impl Tree for Sequel<'_> {
     type Task = Opening;
     type Route = Word;
+
+    fn version(&self) -> Version {
+        [self.table.depth(), self.branching.tokens.symmetries.len() as u64, self.leaves.to_bits()]
+    }
 
     /// In the order of the moves.
     fn tasks(&self, bound: u64, _: &mut Meter<'_>) -> Vec<Opening> {

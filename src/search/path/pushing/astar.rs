@@ -1,14 +1,12 @@
 //! A* over pushes, from the start or back from the goal.
 
-use std::collections::BTreeMap;
-
 use super::expander::{Expander, Step, roots};
-use super::store::Store;
 use super::{UNLICENSED, turns};
 use crate::analysis::pushing::{Cell, Floor};
 use crate::ir::Turn;
 use crate::limits::{Reservation, Stop};
 use crate::search::engine::{Account, End, Meter, Method};
+use crate::search::path::agenda::{Agenda, Rank};
 use crate::search::path::breadth::Room;
 use crate::search::path::kernel::Direction;
 use crate::search::path::{Best, Tables};
@@ -21,10 +19,7 @@ pub struct PushingAStar {
 
 struct Search {
     expander: Expander,
-    store: Store,
-    costs: Vec<u64>,
-    /// By cost and bound together, and then by bound. A position whose cost has fallen since is passed over.
-    open: BTreeMap<(u64, u64), Vec<u32>>,
+    agenda: Agenda<Cell>,
     /// Going backward, the key of the start.
     target: Option<Vec<Cell>>,
     room: Reservation,
@@ -42,16 +37,16 @@ impl Method<Tables<'_>, Vec<Turn>> for PushingAStar {
         let search =
             self.search.get_or_insert_with(|| Search::new(&pushing.floor, self.direction, meter.limits.ledger.open()));
         let mut key = Vec::new();
-        while let Some((position, sum, bound)) = search.pop() {
+        while let Some((position, Rank { sum, bound })) = search.agenda.pop(u64::MAX) {
             if sum > best.lower_bound() {
                 meter.report(&format!("no solution costs less than {sum}"), None);
             }
             best.raise(sum.min(best.cost().unwrap_or(u64::MAX)));
-            search.store.key(position).clone_into(&mut key);
+            search.agenda.store.key(position).clone_into(&mut key);
             if best.is_settled() {
                 return Ok(());
             } else if bound == 0 && search.target.as_ref().is_none_or(|target| *target == key) {
-                let mut chain = search.store.chain(position);
+                let mut chain = search.agenda.store.chain(position);
                 if self.direction == Direction::Forward {
                     chain.reverse();
                 }
@@ -59,10 +54,11 @@ impl Method<Tables<'_>, Vec<Turn>> for PushingAStar {
                 return Ok(());
             }
             let made = search.expand(position, &key);
-            if search.store.bytes() > self.room.bytes(meter) {
+            let bytes = search.agenda.store.bytes() + search.expander.bytes();
+            if bytes > self.room.bytes(meter) {
                 return Err(End::OutOfRoom);
             }
-            search.room.resize(search.store.bytes())?;
+            search.room.resize(bytes)?;
             meter.spend(made, search.expander.take_work())?;
         }
         // A fault may be why there is no solution, and only a search of every state can meet it.
@@ -92,48 +88,25 @@ impl Search {
         let own = if is_backward { floor.reversed().expect(UNLICENSED) } else { floor.clone() };
         let mut search = Self {
             expander: Expander::new(own, Step::Push),
-            store: Store::new(floor.tokens.len()),
-            costs: Vec::new(),
-            open: BTreeMap::new(),
+            agenda: Agenda::new(floor.tokens.len() + 1),
             target: roots(floor, false).pop().filter(|_| is_backward),
             room,
         };
         for root in roots(&search.expander.floor, is_backward) {
             if let Some(bound) = search.expander.bound(&root) {
-                search.costs.push(0);
-                search.open.entry((bound, bound)).or_default().push(search.store.add(&root, None).0);
+                search.agenda.add(&root, None, 0, bound);
             }
         }
         search
     }
 
-    /// With its sum and its bound.
-    fn pop(&mut self) -> Option<(u32, u64, u64)> {
-        loop {
-            let mut bucket = self.open.first_entry()?;
-            let (sum, bound) = *bucket.key();
-            match bucket.get_mut().pop() {
-                Some(position) if self.costs[position as usize] == sum - bound => return Some((position, sum, bound)),
-                Some(_) => {}
-                None => drop(bucket.remove()),
-            }
-        }
-    }
-
     /// Gives the number of children.
     fn expand(&mut self, parent: u32, key: &[Cell]) -> u64 {
-        let Self { expander, store, costs, open, .. } = self;
+        let cost = self.agenda.costs[parent as usize];
         let mut made = 0;
-        expander.expand(key, |child| {
+        self.expander.expand(key, |child| {
             made += 1;
-            let cost = costs[parent as usize] + child.cost;
-            let (position, _) = store.add(child.key, Some(parent));
-            costs.resize(store.len(), u64::MAX);
-            if cost < costs[position as usize] {
-                costs[position as usize] = cost;
-                store.parents[position as usize] = parent;
-                open.entry((cost + child.bound, child.bound)).or_default().push(position);
-            }
+            self.agenda.add(child.key, Some(parent), cost + child.cost, child.bound);
         });
         made
     }

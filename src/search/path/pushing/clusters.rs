@@ -30,6 +30,10 @@ pub struct Clusters {
 }
 
 impl Clusters {
+    pub fn bytes(&self) -> usize {
+        self.is_dead.capacity() * size_of::<(Cluster, bool)>()
+    }
+
     /// `distances` must have no walls but the floor's.
     pub fn is_dead(&mut self, scene: Scene<'_>, distances: &Distances, corral: &Corral) -> bool {
         let floor = scene.floor;

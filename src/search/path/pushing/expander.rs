@@ -17,8 +17,6 @@ use crate::analysis::pushing::{Cell, Floor, Push};
 
 /// For the distances round frozen tokens.
 const MOST_TABLE_BYTES: usize = 16 << 20;
-/// What an expander keeps, at most.
-pub const MEMO_BYTES: usize = 2 * MOST_TABLE_BYTES;
 
 /// How far a token goes between a position and its child.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,6 +78,10 @@ impl Expander {
             urgent: Vec::new(),
             child: Vec::new(),
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.walled.len() * self.open.bytes() + self.clusters.bytes()
     }
 
     /// The work since it was last asked.

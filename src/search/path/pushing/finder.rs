@@ -11,17 +11,20 @@ use itertools::Itertools;
 
 use super::expander::{Expander, Step, roots};
 use super::order::Order;
-use super::store::Store;
 use super::{UNLICENSED, turns};
 use crate::analysis::pushing::{Cell, Floor};
 use crate::ir::Turn;
 use crate::limits::{Reservation, Stop};
 use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::parallel;
+use crate::search::path::store::Store;
 use crate::search::path::{Best, Tables};
 
 /// The most work that each end does between two looks at whether they have met.
 const ROUND: u64 = 1 << 19;
+
+/// An idle run counts for this much on the bound.
+const IDLE_RUN: u32 = 16;
 
 /// The homes that are filled, and the regions.
 type Bucket = (usize, usize);
@@ -36,19 +39,16 @@ pub struct PushingFinder {
 struct Side {
     expander: Expander,
     order: Order,
-    store: Store,
-    /// Each position with its bound.
+    store: Store<Cell>,
+    /// Each position with its bound, and a penalty for idle runs.
     buckets: BTreeMap<Bucket, BinaryHeap<Reverse<(u32, u32)>>>,
     last_bucket: Bucket,
     /// How many positions have been looked for in the other side.
     compared: u32,
     /// A position that has every token at home.
     finished: Option<u32>,
-    weights: Vec<u32>,
-}
-
-fn knob(name: &str) -> u32 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(0)
+    /// For each position, how many of the runs that led to it made no progress.
+    idle_runs: Vec<u32>,
 }
 
 impl Method<Tables<'_>, Vec<Turn>> for PushingFinder {
@@ -68,7 +68,7 @@ impl Method<Tables<'_>, Vec<Turn>> for PushingFinder {
                 turns::offer(pushing, &tables.facts, &tables.start, &chain, Step::Run, best);
                 break;
             }
-            let bytes = self.sides.iter().map(|side| side.store.bytes()).sum();
+            let bytes = self.sides.iter().map(|side| side.store.bytes() + side.expander.bytes()).sum();
             self.room.get_or_insert_with(|| limits.ledger.open()).resize(bytes)?;
             meter.spend(done.iter().map(|done| done.0).sum(), done.iter().map(|done| done.1).sum())?;
         }
@@ -103,17 +103,17 @@ impl Side {
     fn new(floor: Floor, is_backward: bool) -> Self {
         let mut side = Self {
             order: Order::new(&floor),
-            store: Store::new(floor.tokens.len()),
+            store: Store::new(floor.tokens.len() + 1),
             expander: Expander::new(floor, Step::Run),
             buckets: BTreeMap::new(),
             last_bucket: Bucket::default(),
             compared: 0,
             finished: None,
-            weights: Vec::new(),
+            idle_runs: Vec::new(),
         };
         for root in roots(&side.expander.floor, is_backward) {
             let (position, _) = side.store.add(&root, None);
-            side.weights.push(0);
+            side.idle_runs.push(0);
             side.buckets.entry(Bucket::default()).or_default().push(Reverse((0, position)));
             side.finished = side.finished.or(side.expander.bound(&root).filter(|&bound| bound == 0).map(|_| position));
         }
@@ -125,24 +125,24 @@ impl Side {
         let mut made = 0;
         let mut work = 0;
         let mut key = Vec::new();
-        let (kw, kh) = (knob("KW"), knob("KH"));
+
         while work < allowance
             && let Some((parent, own)) = self.pop()
         {
-            let Self { expander, order, store, buckets, finished, weights, .. } = self;
+            let Self { expander, order, store, buckets, finished, idle_runs, .. } = self;
             store.key(parent).clone_into(&mut key);
             order.load(&key[..key.len() - 1]);
             expander.expand(&key, |child| {
                 made += 1;
                 if let (position, true) = store.add(child.key, Some(parent)) {
                     let bucket = (order.progress(child.from, child.to), child.regions);
-                    let is_better = bucket.0 > own.0 && bucket.1 <= own.1 || bucket.0 >= own.0 && bucket.1 < own.1;
-                    let weight = weights[parent as usize] + if is_better { 0 } else { 1 };
-                    weights.push(weight);
+                    let is_progress = bucket != own && bucket.0 >= own.0 && bucket.1 <= own.1;
+                    let idle = idle_runs[parent as usize] + u32::from(!is_progress);
+                    idle_runs.push(idle);
                     buckets
                         .entry(bucket)
                         .or_default()
-                        .push(Reverse((child.bound as u32 * (1 - kh) + kw * weight, position)));
+                        .push(Reverse(((child.bound as u32).saturating_add(IDLE_RUN * idle), position)));
                     *finished = finished.or((child.bound == 0).then_some(position));
                 }
             });

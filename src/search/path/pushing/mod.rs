@@ -11,7 +11,7 @@ mod flood;
 mod frozen;
 mod order;
 mod runs;
-mod store;
+
 mod turns;
 
 pub use astar::PushingAStar;
