@@ -12,6 +12,7 @@ pub mod invariants;
 mod obstacle;
 pub mod pieces;
 pub mod pushing;
+pub mod relaxation;
 pub mod sliding;
 pub mod symmetry;
 pub mod things;

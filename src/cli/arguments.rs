@@ -194,7 +194,7 @@ pub struct Test {
     /// Use this backend for costs, in place of the one that the puzzle selects
     #[arg(long, value_enum)]
     pub backend: Option<Backend>,
-    /// Search without the declared symmetries, unless an `expect` names `distinct`
+    /// Search without symmetries, declared or found, unless an `expect` names `distinct`
     #[arg(long)]
     pub no_symmetry: bool,
 }
@@ -236,7 +236,7 @@ pub struct PuzzleOptions {
     /// Use this backend, in place of the one that the puzzle selects
     #[arg(long, value_enum)]
     pub backend: Option<Backend>,
-    /// Search without the declared symmetries
+    /// Search without symmetries, declared or found
     #[arg(long)]
     pub no_symmetry: bool,
 }

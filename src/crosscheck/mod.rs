@@ -30,6 +30,8 @@ const FORCED: &[&str] = &[
     "group-beam",
     "minkwitz",
     "a-star",
+    "landmarks",
+    "relaxed",
     "invariants",
     "symmetry",
     "best-first",

@@ -17,6 +17,8 @@ pub struct Description {
     pub proved: Vec<String>,
     pub unproved: Vec<String>,
     pub symmetry_order: Option<BigUint>,
+    /// Those that the file does not declare, as declarations.
+    pub found: Vec<String>,
     /// Why the puzzle is of its class, and the line that makes it so.
     pub class_reason: (&'static str, Option<Span>),
     pub plan: Explanation,
@@ -43,7 +45,10 @@ pub fn describe(puzzle: &Puzzle, searcher: &mut Searcher<'_>) -> Result<Descript
     let names =
         |claims: &mut dyn Iterator<Item = usize>| claims.map(|claim| rules.claims[claim].name.clone()).collect();
     let sizes = (0..rules.places.len()).map(|place| rules.places[place].domain.len()).counts();
+    let found = puzzle.symmetries.discover(rules, searcher.problem.limits)?;
+    let is_taken = |name: &str| puzzle.program.project.globals.iter().any(|global| global.name.text == name);
     Ok(Description {
+        found: super::pasting::declarations(&found, rules, is_taken),
         variables: variables(rules),
         moves: groundings(puzzle),
         assignments: sizes.into_iter().map(|(size, places)| BigUint::from(size).pow(places as u32)).product(),

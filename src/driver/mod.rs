@@ -11,6 +11,7 @@ mod foreign;
 mod input;
 pub mod long_run;
 mod parameters;
+mod pasting;
 mod puzzle;
 mod restrict;
 pub mod shipped;

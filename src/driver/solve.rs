@@ -141,9 +141,10 @@ impl<'a> Searcher<'a> {
             Err(halt) => return Err(puzzle.failure(halt)),
         };
         let Answer { lower_bound, stopped, nodes, .. } = answer;
+        let methods = answer.methods.clone();
         let mut outcome = Outcome::from(match Checker::new(puzzle, self).check_answer(puzzle, answer) {
             Err(Failure::Stopped(stop)) => {
-                Answer { lower_bound, stopped: stopped.or(Some(stop)), nodes, ..Answer::default() }
+                Answer { lower_bound, stopped: stopped.or(Some(stop)), nodes, methods, verdict: Verdict::Unknown }
             }
             checked => checked?,
         });

@@ -106,8 +106,7 @@ impl Limits {
 
     /// Catches what the ledger does not hold, where the host can see it.
     fn check_memory(&self) -> Result<(), Stop> {
-        let in_use = self.host.resident_bytes().unwrap_or_else(|| self.ledger.capacity() - self.ledger.spare());
-        if in_use > self.memory { Err(Stop::Memory) } else { Ok(()) }
+        if self.host.resident_bytes() > Some(self.memory) { Err(Stop::Memory) } else { Ok(()) }
     }
 
     /// Moves the deadline to this long from now, for these limits and all their clones.

@@ -33,7 +33,8 @@ pub fn text(puzzle: &Puzzle, description: &Description, sources: &Sources) -> St
     }));
 
     text += &match (&description.proved[..], &description.symmetry_order) {
-        ([], _) => "\nSymmetry: none in use\n".into(),
+        ([], _) if description.found.is_empty() => "\nSymmetry: none in use\n".into(),
+        ([], _) => "\nSymmetry: none declared\n".into(),
         (proved, Some(order)) => format!("\nSymmetry: a group of {}, from {}\n", large(order), families(proved)),
         (proved, None) => format!("\nSymmetry: the group that {} generate\n", families(proved)),
     };
@@ -41,6 +42,10 @@ pub fn text(puzzle: &Puzzle, description: &Description, sources: &Sources) -> St
         text += &format!("  Not proved, and so not used: {}.\n", families(&description.unproved));
     }
 
+    if !description.found.is_empty() {
+        text += "  These were found and proved, and a long search uses them. Paste them in to have them count for `distinct`:\n";
+        text.extend(description.found.iter().map(|line| format!("    {line}\n")));
+    }
     text += &format!("\nSize: {} ways to fill the places\n", large(&description.assignments));
     if puzzle.starts.len() > 1 {
         text += &format!("  {} possible starts.\n", grouped(puzzle.starts.len()));
@@ -151,6 +156,7 @@ pub fn json(puzzle: &Puzzle, description: &Description, sources: &Sources) -> Va
         "ground_moves": description.moves.iter().map(|moves| (moves.name.as_str(), moves.count)).collect::<Value>(),
         "starts": puzzle.starts.len(),
         "symmetries": description.proved,
+    "found_symmetries": description.found,
         "symmetry_order": description.symmetry_order.as_ref().map(BigUint::to_string),
     });
     if let Some(states) = &plan.states {

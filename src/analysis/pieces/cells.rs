@@ -25,6 +25,9 @@ pub struct Cells {
     modes: usize,
 }
 
+/// A guess at the control place goes by this many writes.
+const SAMPLED_WRITES: usize = 8;
+
 impl Cells {
     pub fn of(rules: &Rules) -> Licence<Self> {
         if rules.broken != ExprId::FALSE {
@@ -192,7 +195,11 @@ fn control(rules: &Rules) -> Option<PlaceId> {
         return Some(place);
     }
     // Selections between truth values become `and` and `or`. The control is then what all mixed writes have in common.
-    let mixed = values.iter().map(|&value| rules.exprs.support([value])).filter(|support| support.len() > 1);
+    let mixed = values
+        .iter()
+        .map(|&value| rules.exprs.support([value]))
+        .filter(|support| support.len() > 1)
+        .take(SAMPLED_WRITES);
     let common = mixed.reduce(|common, support| common.into_iter().filter(|place| support.contains(place)).collect());
     common?.first().copied()
 }

@@ -17,6 +17,8 @@ pub type Cell = u16;
 
 pub struct Pushing {
     pub floor: Floor,
+    /// Whether play might meet a fault, for all that the floor shows.
+    pub may_fault: bool,
     /// The cases of the moves that make each stride, cheapest first. One of them applies wherever the floor allows it.
     pub cases: FxHashMap<Stride, Vec<usize>>,
 }

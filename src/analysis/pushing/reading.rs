@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use crate::analysis::cases::{Case, Source};
+use crate::analysis::cases::{Case, Guard, Source};
 use crate::analysis::facts::Facts;
 use crate::ir::{ExprId, PlaceId};
 
@@ -103,6 +103,11 @@ impl<'e> Encoding<'e> {
 
     pub fn is_constant(&self, place: PlaceId) -> bool {
         self.walker != Walker::Place(place) && self.places.binary_search(&place).is_err()
+    }
+
+    /// Whether the guard needs the walker to be nowhere, as does the fault of a `find` that fails.
+    pub fn rules_out(&self, guard: &Guard) -> bool {
+        matches!(self.walker, Walker::Value(walker) if self.places.iter().all(|&place| !guard.allows(place, walker.into())))
     }
 
     /// `underfoot` is the spot that the walker is known to keep clear. `None` if the case does anything else.

@@ -82,7 +82,9 @@ impl Pushing {
         floor.neighbours = layout.neighbours.iter().map(|cells| cells[..].into()).collect();
         let mut cases = std::mem::take(&mut layout.cases);
         cases.values_mut().for_each(|cases| cases.sort_by_key(|&case| layout.cost(case)));
-        (!floor.tokens.contains(&floor.walker)).then_some(Self { floor, cases })
+        let mut traps = facts.cases.list.iter().filter(|case| matches!(case.effect, Effect::Trap));
+        let may_fault = traps.any(|trap| !encoding.rules_out(&trap.guard));
+        (!floor.tokens.contains(&floor.walker)).then_some(Self { floor, may_fault, cases })
     }
 }
 

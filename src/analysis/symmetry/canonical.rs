@@ -19,6 +19,7 @@ use crate::ir::{Relabelling, Rules, State};
 use crate::limits::{Limits, Stop};
 
 const MOST_FRAMES: usize = 48;
+const TRIAL_STATES: usize = 4;
 const MOST_COLOURS: usize = 256;
 
 #[derive(Clone, Debug, Default)]
@@ -150,6 +151,17 @@ impl Canonical {
             }
         }
         best
+    }
+
+    /// Whether a few random states have the same canonical states as their images.
+    pub fn seems_to_undo(&self, symmetry: &Relabelling) -> bool {
+        let mut rng = fastrand::Rng::with_seed(0);
+        let mut workspaces = [Workspace::default(), Workspace::default()];
+        (0..TRIAL_STATES).all(|_| {
+            let [own, other] = &mut workspaces;
+            let state = symmetry.inverse().table.iter().map(|table| rng.usize(..table.len()) as u16).collect_vec();
+            self.apply(&state, own) == self.apply(&symmetry.apply(&state), other)
+        })
     }
 
     fn seen(&self, frame: usize, state: &[u16], place: usize) -> u16 {

@@ -31,6 +31,8 @@ pub struct Lens {
     items: Vec<u32>,
     thorough: bool,
     forms: Vec<Option<ExprId>>,
+    /// For each expression, whether it reads anything that the relabelling changes.
+    is_touched: Vec<bool>,
 }
 
 pub struct Forms<'a> {
@@ -38,6 +40,8 @@ pub struct Forms<'a> {
     pub exprs: Exprs,
     renamed: FxHashMap<ExprId, ExprId>,
     few_places: FxHashMap<ExprId, Option<SmallVec<[PlaceId; 4]>>>,
+    /// The forms that are seen through any lens that does not touch them: plainly, and thoroughly.
+    untouched: [Vec<Option<ExprId>>; 2],
     spent: u64,
 }
 
@@ -49,11 +53,40 @@ impl Lens {
 
 impl<'a> Forms<'a> {
     pub fn new(written: &'a Exprs) -> Self {
-        Self { written, exprs: written.clone(), renamed: Default::default(), few_places: Default::default(), spent: 0 }
+        Self {
+            written,
+            exprs: written.clone(),
+            renamed: Default::default(),
+            few_places: Default::default(),
+            untouched: [(); 2].map(|()| vec![None; written.len()]),
+            spent: 0,
+        }
     }
 
     pub fn lens(&self, forward: Relabelling, items: Vec<u32>, thorough: bool) -> Lens {
-        Lens { backward: forward.inverse(), forward, items, thorough, forms: vec![None; self.written.len()] }
+        let is_changed = forward
+            .source
+            .iter()
+            .zip(&forward.table)
+            .zip(0..)
+            .map(|((&source, table), place)| source != place || !table.is_sorted());
+        let is_changed = is_changed.collect_vec();
+        let mut is_touched = Vec::with_capacity(self.written.len());
+        for id in (0..self.written.len() as u32).map(ExprId) {
+            is_touched.push(match self.written[id] {
+                Expr::Place(place) => is_changed[place as usize],
+                Expr::Member { .. } => true,
+                _ => self.written.operands(id).any(|operand| is_touched[operand.0 as usize]),
+            });
+        }
+        Lens {
+            backward: forward.inverse(),
+            forward,
+            items,
+            thorough,
+            is_touched,
+            forms: vec![None; self.written.len()],
+        }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -62,12 +95,20 @@ impl<'a> Forms<'a> {
 
     /// The expression that has, in the image of any state, the value that `id` has in that state.
     pub fn form(&mut self, lens: &mut Lens, id: ExprId) -> ExprId {
-        if let Some(known) = lens.forms[id.0 as usize] {
+        if let Some(known) = *self.slot(lens, id) {
             return known;
         }
         let form = self.truth_table(lens, id).unwrap_or_else(|| self.rebuild(lens, id));
-        lens.forms[id.0 as usize] = Some(form);
-        form
+        *self.slot(lens, id).insert(form)
+    }
+
+    fn slot<'s>(&'s mut self, lens: &'s mut Lens, id: ExprId) -> &'s mut Option<ExprId> {
+        let forms = if lens.is_touched[id.0 as usize] {
+            &mut lens.forms
+        } else {
+            &mut self.untouched[usize::from(lens.thorough)]
+        };
+        &mut forms[id.0 as usize]
     }
 
     /// The image of one assignment, unless it changes nothing.

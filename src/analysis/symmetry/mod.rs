@@ -14,6 +14,7 @@ mod blocks;
 mod canonical;
 mod counter_example;
 mod discovery;
+mod drawing;
 mod family;
 mod form;
 mod pairing;
@@ -28,6 +29,7 @@ mod witness;
 use itertools::Itertools;
 
 pub use canonical::{Canonical, Renaming, Workspace};
+pub use discovery::{Found, discovery_work};
 pub use family::may_permute_families;
 pub use turns::TurnGroup;
 

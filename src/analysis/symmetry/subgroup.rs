@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 use num_bigint::BigUint;
 
-use super::{Generator, Symmetries};
+use super::{Found, Symmetries};
 use crate::analysis::group::{Group, Pairs, Permutation, orbits};
-use crate::ir::{Evaluator, Rules};
+use crate::ir::{Evaluator, MoveId, Relabelling, Rules};
 use crate::limits::{Limits, Stop};
 
 /// One level of a chain over the pairs may hold this many numbers.
@@ -15,14 +15,16 @@ impl Symmetries {
     /// How many symmetries there are, where that is cheap to tell.
     pub fn order(&self, rules: &Rules, limits: &Limits) -> Option<BigUint> {
         let on_board = rules.claims.iter().any(|claim| claim.moves.is_some());
-        let (pairs, generators) = self.on_pairs(rules, on_board)?;
+        let (pairs, generators) = self.on_pairs(rules, &[], on_board)?;
         let degree = pairs.degree() + if on_board { rules.moves.len() } else { 0 };
         Group::new(degree, &generators, limits).ok().map(|group| group.order())
     }
 
-    /// The subgroup that fixes `start`, acting on the moves, which is all that tells solutions apart.
-    pub fn fixing(&self, rules: &Rules, start: &[u16], limits: &Limits) -> Result<Group, Stop> {
-        let Some((pairs, generators)) = self.on_pairs(rules, true) else {
+    /// The subgroup that fixes `start`, acting on the moves, which is all that tells solutions apart. It takes in
+    /// those that were found, unless the group is then too large to handle.
+    pub fn fixing(&self, rules: &Rules, start: &[u16], found: &[Found], limits: &Limits) -> Result<Group, Stop> {
+        let Some((pairs, generators)) = self.on_pairs(rules, found, true).or_else(|| self.on_pairs(rules, &[], true))
+        else {
             return self.fixing_by_orbit(rules, start, limits);
         };
         let first = pairs.degree();
@@ -33,14 +35,23 @@ impl Symmetries {
         Group::new(rules.moves.len(), &generators, limits)
     }
 
-    fn on_pairs(&self, rules: &Rules, with_moves: bool) -> Option<(Pairs, Vec<Permutation>)> {
+    pub(super) fn on_pairs(
+        &self,
+        rules: &Rules,
+        found: &[Found],
+        with_moves: bool,
+    ) -> Option<(Pairs, Vec<Permutation>)> {
         let pairs = Pairs::of(rules);
-        let permutation = |generator: &Generator| {
-            let on_pairs = pairs.permutation(generator.relabelling.as_ref()?);
-            let on_moves = generator.moves.iter().filter(|_| with_moves).map(|image| image + pairs.degree() as u32);
-            Some(on_pairs.iter().copied().chain(on_moves).collect())
+        let permutation = |relabelling: &Relabelling, moves: &[MoveId]| {
+            let on_moves = moves.iter().filter(|_| with_moves).map(|image| image + pairs.degree() as u32);
+            pairs.permutation(relabelling).iter().copied().chain(on_moves).collect()
         };
-        let generators: Vec<Permutation> = self.generators.iter().map(permutation).collect::<Option<_>>()?;
+        let declared = self
+            .generators
+            .iter()
+            .map(|generator| Some(permutation(generator.relabelling.as_ref()?, &generator.moves)));
+        let found = found.iter().map(|found| Some(permutation(&found.relabelling, &found.moves)));
+        let generators: Vec<Permutation> = declared.chain(found).collect::<Option<_>>()?;
         fits_a_chain(&generators).then_some((pairs, generators))
     }
 

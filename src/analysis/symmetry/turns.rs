@@ -52,7 +52,7 @@ impl Symmetries {
             let Some(moves) = moves else { return Ok(None) };
             generators.push(Generator { claim, moves, ..generator.clone() });
         }
-        let group = Self { generators, ..Self::default() }.fixing(&unfolded, start, limits)?;
+        let group = Self { generators, ..Self::default() }.fixing(&unfolded, start, &[], limits)?;
         Ok(Some(TurnGroup { turns, group }))
     }
 

@@ -11,8 +11,8 @@ use crate::analysis::cases::{Guard, Source};
 use crate::ir::{Expr, ExprId, Exprs, Nary, PlaceId, Rules};
 
 const MOST_RUNS: usize = 64;
-/// In expressions evaluated, for one write.
-const BUDGET: usize = 1 << 21;
+/// Making ready to evaluate an expression is this many times the work of evaluating it.
+const PREPARATION: usize = 8;
 
 pub struct Images<'i> {
     exprs: &'i Exprs,
@@ -26,7 +26,8 @@ pub struct Images<'i> {
     registers: FxHashMap<ExprId, usize>,
     expiring: Vec<Vec<usize>>,
     width: usize,
-    work: usize,
+    /// In expressions evaluated.
+    pub work: usize,
 }
 
 /// What each register holds, if that is known.
@@ -59,6 +60,7 @@ impl<'i> Images<'i> {
             width: 0,
             work: 0,
         };
+        images.work = PREPARATION * images.order.len();
         let mut free = Vec::new();
         for (at, &id) in images.order.iter().enumerate() {
             let register = free.pop().unwrap_or(images.width);
@@ -83,7 +85,7 @@ impl<'i> Images<'i> {
         let mut runs: Vec<Run> = vec![vec![None; self.width]];
         for (&id, expiring) in self.order.iter().zip(&self.expiring) {
             self.work += runs.len();
-            if self.work > BUDGET || runs.len() > MOST_RUNS {
+            if runs.len() > MOST_RUNS {
                 return None;
             }
             let register = self.registers[&id];

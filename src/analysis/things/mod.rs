@@ -11,6 +11,7 @@ mod images;
 mod slides;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 pub use goal::{Conjunction, conjunctions};
 pub use slides::{Slide, Slides};
@@ -21,7 +22,9 @@ use super::{Licence, Obstacle};
 use crate::ir::PlaceId;
 use crate::limits::Stop;
 
-const MOST_HOPS: usize = 1 << 21;
+/// In hops, and in expressions that are evaluated to find them.
+const MOST_WORK: usize = 1 << 22;
+const WORK_FOR_A_HOP: usize = 2;
 
 pub type Fact = (PlaceId, u16);
 
@@ -102,7 +105,7 @@ impl Things {
                 |homes: &Vec<Homes>| homes[number].allowed.contains(&false) || !homes[number].required.is_empty();
             kind.part = if things.goals.iter().any(is_wanted) { Part::Counted } else { Part::Idle };
         }
-        let mut hops = 0;
+        let mut work = 0;
         for case in &facts.cases.list {
             facts.limits.check()?;
             let complaint = match case.effect {
@@ -113,10 +116,10 @@ impl Things {
             if !complaint.is_empty() {
                 return Ok(Err(Obstacle::in_move(facts.rules, case.turn.action, complaint)));
             }
-            let Some(motion) = things.motion(facts, case, &holders, MOST_HOPS - hops) else {
+            let Some(motion) = things.motion(facts, case, &holders, &mut work) else {
                 return Ok(Err(Obstacle::in_move(facts.rules, case.turn.action, "can move things in too many ways.")));
             };
-            hops += motion.hops.len();
+
             things.motions.push(motion);
         }
         things.find_runners(facts);
@@ -156,11 +159,17 @@ impl Things {
         self.kinds.iter().map(homes).collect()
     }
 
-    /// `None` if it has more than `most` hops.
-    fn motion(&self, facts: &Facts, case: &Case, holders: &[Holder], most: usize) -> Option<Motion> {
+    /// `None` if that takes the work past its limit.
+    fn motion(&self, facts: &Facts, case: &Case, holders: &[Holder], work: &mut usize) -> Option<Motion> {
         let rules = facts.rules;
         let allowed =
             |place: PlaceId| (0..rules.domain_size(place)).filter(move |&value| case.guard.allows(place, value));
+        let pin = |(place, _): &(PlaceId, _)| {
+            let Holder::Pooled(_, kinds) = &holders[*place as usize] else { return None };
+            let kind = kinds[case.guard.fixed(*place)? as usize]?;
+            (self.kinds[kind as usize].count == 1).then_some((kind, *place))
+        };
+        let pinned: FxHashMap<u32, PlaceId> = case.guard.tests.iter().filter_map(pin).collect();
         let mut hops = Vec::new();
         for (place, source) in case.writes() {
             match (&holders[*place as usize], source) {
@@ -175,6 +184,8 @@ impl Things {
                         let Holder::Pooled(from, own_kinds) = &holders[origin as usize] else { continue };
                         let kinds = allowed(origin)
                             .filter_map(|value| kinds.get(value).copied().flatten().filter(|_| own_kinds == kinds));
+                        // A thing that has no like is not here if the guard puts it elsewhere.
+                        let kinds = kinds.filter(|&kind| pinned.get(&kind).is_none_or(|&place| place == origin));
                         hops.extend(kinds.map(|kind| Hop { kind, from: *from, to: *to }));
                     }
                 }
@@ -185,14 +196,16 @@ impl Things {
                     for from in allowed(*place) {
                         let ends = images.after(from as u16).into_iter().filter(|&to| usize::from(to) < size);
                         hops.extend(ends.map(|to| Hop { kind, from: from as u32, to: to.into() }));
-                        if hops.len() > most {
+                        if *work + images.work + WORK_FOR_A_HOP * hops.len() > MOST_WORK {
                             return None;
                         }
                     }
+                    *work += images.work;
                 }
             }
         }
-        (hops.len() <= most).then_some(Motion { cost: rules.moves[case.turn.action as usize].cost, hops })
+        *work += WORK_FOR_A_HOP * hops.len();
+        (*work <= MOST_WORK).then_some(Motion { cost: rules.moves[case.turn.action as usize].cost, hops })
     }
 
     /// A kind that most moves are sure to move, and none moves alone, would only halve the others' shares.

@@ -4,16 +4,17 @@ use super::answer::Written;
 use super::backward::Backward;
 use super::bounds::counting::Counting;
 use super::bounds::informed::Informed;
-use super::bounds::{ByCounting, ByInforming};
+use super::bounds::{ByCounting, ByInforming, SymmetrySearch};
 use super::depth_first::{Deepening, Greedy};
 use super::game::Game;
 use super::listing::Lister;
 use super::tables::Tables;
+use crate::analysis::symmetry::discovery_work;
 use crate::analysis::{Licence, Obstacle};
 use crate::ir::Class;
 use crate::limits::{Limits, Stop};
-use crate::search::Effort;
 use crate::search::engine::{Pace, Plan, Role};
+use crate::search::{Effort, Problem};
 
 const INFORMED: &str = "informed";
 const COUNTING: &str = "counting";
@@ -58,6 +59,10 @@ pub fn draw_up<'a>(tables: &mut Tables<'a>, effort: Effort) -> Result<BeliefPlan
     let waits = informs_later && tables.guide.counting.is_some();
     let wait = if waits { game.survey_work().saturating_mul(SURVEYS_BEFORE_INFORMING) } else { 0 };
     admit_searches(&mut plan, game, effort, FIRST_TURN.max(2 * game.work).max(wait));
+    let Problem { rules, symmetries, .. } = game.arena.problem;
+    if symmetries.may_be_more && game.closed && rules.families.is_empty() {
+        plan.admit("symmetry", Role::Argues, Pace::ALONE.after(FIRST_TURN + discovery_work(rules)), SymmetrySearch);
+    }
     if informs_later {
         plan.admit(INFORMED, Role::Argues, Pace::shared(1), ByInforming);
     }
@@ -95,7 +100,7 @@ fn admit_bounds<'a>(plan: &mut BeliefPlan<'a>, tables: &mut Tables<'a>) -> Resul
     if guide.informed.as_ref().is_some_and(|informed| informed.lost_start(game).is_some()) {
         return Ok(false);
     }
-    guide.find_symmetries(game)?;
+    guide.adopt_symmetries(game, &[])?;
     let mut licence = Counting::licence(game);
     if licence.is_ok() && !guide.count(game)? {
         licence = Err(Obstacle::new("A move can merge two states that the player has not told apart.", None));

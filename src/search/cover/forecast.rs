@@ -10,7 +10,7 @@ pub fn unguided_work(problem: Problem<'_>, start: &[u16]) -> Result<Option<f64>,
     let Problem { rules, limits, .. } = problem;
     match model::prepare(rules, start, goal(rules), limits)? {
         Ok(prepared) if !prepared.residual.is_empty() => {
-            Ok(Some(SearchTree::rough(&prepared, group(problem, start, &prepared)?, limits)?.work))
+            Ok(Some(SearchTree::rough(&prepared, group(problem, start, &[], &prepared)?, limits)?.work))
         }
         _ => Ok(None),
     }

@@ -27,6 +27,7 @@ pub use tally::{Observer, Shard, Tally};
 use super::engine::{End, Meter};
 use super::{Answer, Count, Counts, Effort, Explanation, Halt, Problem, Verdict};
 use crate::analysis::group::Group;
+use crate::analysis::symmetry::{Found, discovery_work};
 use crate::ir::{ExprId, Goal, MoveId, Rules};
 use crate::limits::Stop;
 use model::{Impossible, OptionId, Prepared};
@@ -38,6 +39,8 @@ const SIDE_WORK: u64 = 20_000_000;
 /// To list every solution, classes are found and then spread out, unless one might have more members than this.
 const LARGEST_CLASS: u32 = 1 << 14;
 
+/// Symmetries are looked for if the search seems to be this many times as much work.
+const DISCOVERY_MARGIN: f64 = 16.0;
 const EXHAUSTED: &str = "Every way to choose the moves was tried, and none reaches the goal.";
 
 /// The result of a finished count.
@@ -82,11 +85,28 @@ fn explain(problem: Problem<'_>, start: &[u16]) -> Result<Explanation, Halt> {
 /// Counts all solutions, and if `distinct` is set their classes under the symmetries that fix the start.
 pub fn count(problem: Problem<'_>, start: &[u16], distinct: bool) -> Result<Counted, Halt> {
     let job = Job { shard: Shard::WHOLE, resumed: None, observer: &mut |_| ControlFlow::Continue(()) };
-    Ok(count_part(problem, start, distinct, job)?.expect("nothing was resumed"))
+    // Classes are those of the declared symmetries. With none of those, each solution is a class.
+    let has_classes = distinct && !problem.symmetries.generators.is_empty();
+    let mut counted = count_under(problem, start, has_classes, !has_classes, job)?.expect("nothing was resumed");
+    if distinct && !has_classes {
+        counted.counts.distinct = Some(counted.counts.solutions.clone());
+    }
+    Ok(counted)
 }
 
 /// As [`count`], for one shard. Nothing if the tally to resume comes from another split of the search.
 pub fn count_part(problem: Problem<'_>, start: &[u16], distinct: bool, job: Job<'_>) -> Result<Option<Counted>, Halt> {
+    // What is stored rests on how the search is split, and that on the symmetries.
+    count_under(problem, start, distinct, false, job)
+}
+
+fn count_under(
+    problem: Problem<'_>,
+    start: &[u16],
+    distinct: bool,
+    may_find: bool,
+    job: Job<'_>,
+) -> Result<Option<Counted>, Halt> {
     let counted = |tally: Tally, answer| {
         let distinct = distinct.then(|| Count::Finite(tally.classes.clone()));
         Some(Counted { counts: Counts { solutions: Count::Finite(tally.solutions.clone()), distinct }, answer, tally })
@@ -96,12 +116,15 @@ pub fn count_part(problem: Problem<'_>, start: &[u16], distinct: bool, job: Job<
         Ok(prepared) => prepared,
         Err(Impossible(reason)) => return Ok(counted(Tally::default(), unsolvable(reason, 0))),
     };
-    let mut tree = SearchTree::rough(&prepared, group(problem, start, &prepared)?, limits)?;
+    let mut tree = SearchTree::rough(&prepared, group(problem, start, &[], &prepared)?, limits)?;
     let mut tally = match &job.resumed {
         Some(tally) => (tally.split == 0).then(|| tally.clone()),
         None => tally::memoised(&tree, u64::MAX, distinct, job.shard, &mut Meter::new(limits))?,
     };
     if tally.is_none() {
+        if may_find {
+            tree = with_found_symmetries(tree, problem, start)?;
+        }
         tree.tune(limits)?;
         tally = tally::searched(&tree, job.shard, job.resumed, limits, job.observer)?;
     }
@@ -130,7 +153,7 @@ pub fn list(
     sink: &mut dyn FnMut(&[MoveId]) -> ControlFlow<()>,
 ) -> Result<(), Halt> {
     let Ok(prepared) = prepare(problem, start)? else { return Ok(()) };
-    let mut group = group(problem, start, &prepared)?;
+    let mut group = group(problem, start, &[], &prepared)?;
     if !distinct && group.order() > LARGEST_CLASS.into() {
         group = Group::new(group.degree(), &[], problem.limits)?;
     }
@@ -170,10 +193,27 @@ fn prepare<'a>(problem: Problem<'a>, start: &'a [u16]) -> Result<Result<Prepared
     Ok(prepared)
 }
 
-/// The symmetries that fix the start, acting on the options.
-fn group(problem: Problem<'_>, start: &[u16], prepared: &Prepared<'_>) -> Result<Group, Stop> {
+/// A search that looks long is made under the symmetries that can be found too.
+fn with_found_symmetries<'a>(
+    tree: SearchTree<'a>,
+    problem: Problem<'_>,
+    start: &[u16],
+) -> Result<SearchTree<'a>, Stop> {
     let Problem { rules, symmetries, limits } = problem;
-    orbits::on_options(&prepared.model, &symmetries.fixing(rules, start, limits)?, limits)
+    let prepared = tree.prepared;
+    let is_long = tree.work > DISCOVERY_MARGIN * discovery_work(rules) as f64 || limits.switches.forces("symmetry");
+    let found = if is_long { symmetries.discover(rules, limits)? } else { Vec::new() };
+    if found.is_empty() {
+        return Ok(tree);
+    }
+    let richer = group(problem, start, &found, prepared)?;
+    if richer.order() > tree.group.order() { SearchTree::rough(prepared, richer, limits) } else { Ok(tree) }
+}
+
+/// The symmetries that fix the start, acting on the options.
+fn group(problem: Problem<'_>, start: &[u16], found: &[Found], prepared: &Prepared<'_>) -> Result<Group, Stop> {
+    let Problem { rules, symmetries, limits } = problem;
+    orbits::on_options(&prepared.model, &symmetries.fixing(rules, start, found, limits)?, limits)
 }
 
 /// A solution that the count met, or else one that is easy to find.

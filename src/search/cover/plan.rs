@@ -95,8 +95,9 @@ impl<'a> Tables<'a> {
         let tree = match self.tree.take() {
             Some(tree) => tree,
             None => {
-                let group = super::group(self.problem, self.start, self.prepared)?;
-                SearchTree::rough(self.prepared, group, self.problem.limits)?
+                let group = super::group(self.problem, self.start, &[], self.prepared)?;
+                let tree = SearchTree::rough(self.prepared, group, self.problem.limits)?;
+                super::with_found_symmetries(tree, self.problem, self.start)?
             }
         };
         Ok(self.tree.insert(tree))
@@ -280,7 +281,8 @@ impl Method<Tables<'_>, Vec<MoveId>> for BranchAndBound {
             if cheapest.is_proved() {
                 return Ok(());
             }
-            let roots = Roots::new(&prepared.model, &super::group(problem, start, prepared)?, None, problem.limits)?;
+            let roots =
+                Roots::new(&prepared.model, &super::group(problem, start, &[], prepared)?, None, problem.limits)?;
             cheapest.search(&roots, meter)
         })
     }

@@ -1,8 +1,11 @@
 //! The states that A* has seen, and the order in which it is to expand them: by cost so far and bound on the rest together,
 //! and among equal sums by the smaller bound. The first goal that comes up is then a cheapest.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
 
 use super::store::Store;
 
@@ -11,10 +14,11 @@ pub struct Agenda<T> {
     /// For each state, the least so far.
     pub costs: Vec<u64>,
     /// A state whose cost has fallen since it was queued is passed over.
-    open: BTreeMap<Rank, Vec<u32>>,
+    open: FxHashMap<Rank, Vec<u32>>,
+    ranks: BinaryHeap<Reverse<Rank>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Rank {
     pub sum: u64,
     pub bound: u64,
@@ -22,7 +26,7 @@ pub struct Rank {
 
 impl<T: Copy + Eq + Hash> Agenda<T> {
     pub fn new(width: usize) -> Self {
-        Self { store: Store::new(width), costs: Vec::new(), open: BTreeMap::new() }
+        Self { store: Store::new(width), costs: Vec::new(), open: FxHashMap::default(), ranks: BinaryHeap::new() }
     }
 
     pub fn is_known(&self, key: &[T], cost: u64) -> bool {
@@ -40,23 +44,29 @@ impl<T: Copy + Eq + Hash> Agenda<T> {
         } else {
             return;
         }
-        self.open.entry(Rank { sum: cost + bound, bound }).or_default().push(state);
+        self.queue(state, Rank { sum: cost.saturating_add(bound), bound });
     }
 
     /// The next state, unless its sum is greater than this.
     pub fn pop(&mut self, most: u64) -> Option<(u32, Rank)> {
         loop {
-            let mut bucket = self.open.first_entry().filter(|bucket| bucket.key().sum <= most)?;
-            let rank = *bucket.key();
-            match bucket.get_mut().pop() {
+            let &Reverse(rank) = self.ranks.peek().filter(|rank| rank.0.sum <= most)?;
+            match self.open.get_mut(&rank)?.pop() {
                 Some(state) if self.costs[state as usize] == rank.sum - rank.bound => return Some((state, rank)),
                 Some(_) => {}
-                None => drop(bucket.remove()),
+                None => {
+                    self.open.remove(&rank);
+                    self.ranks.pop();
+                }
             }
         }
     }
 
-    pub fn put_back(&mut self, state: u32, rank: Rank) {
-        self.open.entry(rank).or_default().push(state);
+    pub fn queue(&mut self, state: u32, rank: Rank) {
+        let open = || {
+            self.ranks.push(Reverse(rank));
+            Vec::new()
+        };
+        self.open.entry(rank).or_insert_with(open).push(state);
     }
 }

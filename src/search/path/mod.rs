@@ -10,6 +10,7 @@ mod breadth;
 mod deepening;
 mod explore;
 mod greedy;
+mod heuristic;
 mod informed;
 mod kernel;
 mod linear;

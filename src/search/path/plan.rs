@@ -9,11 +9,13 @@ use super::Tables;
 use super::arguments::{Invariants, Parity, SymmetrySearch};
 use super::breadth::{BreadthFirst, FrontierDeepening, Room};
 use super::greedy::{Beams, BestFirst};
+use super::heuristic::{self, Basis, Heuristic};
 use super::informed::{AStar, BoundedBeam, BoundedDeepening, By};
 use super::kernel::Direction;
 use super::linear::{Algebra, Goals};
 use super::permutation::{GroupBeam, GroupDeepening, GroupTables, MembershipTest, PieceByPiece};
 use super::pushing::{PushingAStar, PushingFinder};
+use crate::analysis::symmetry::discovery_work;
 use crate::analysis::{Licence, Obstacle};
 use crate::ir::Turn;
 use crate::limits::Stop;
@@ -35,7 +37,7 @@ const GROUP_WITHIN_REACH: Budgets = Budgets { quick: 30_000_000, ..GROUP };
 
 /// What each prover has to itself at first. The first gets more for larger rules, as the rest of the plan costs more there.
 const LEAD: u64 = 1 << 20;
-const LEAD_FOR_AN_EXPRESSION: u64 = 32;
+
 /// The method that settled the last start leads with this many times the most that it has needed.
 const CHAMPION_MARGIN: u64 = 8;
 /// Invariants that take no more multiplications are looked for before any search.
@@ -45,7 +47,8 @@ const CHEAP_INVARIANTS: usize = 1 << 16;
 const FEW_COSTS: usize = 4;
 /// The weights of a finder, of a prover, and of the prover that is ahead.
 const FINDING: u32 = 2;
-const FINDING_QUICKLY: u32 = 160;
+const FINDING_IN_BALANCE: u32 = 6;
+const FINDING_QUICKLY: u32 = 48;
 const PROVING: u32 = 4;
 const AHEAD: u32 = 48;
 const AHEAD_WHEN_OPTIMAL: u32 = 160;
@@ -56,7 +59,9 @@ const NARROW_BEAM_WIDTH: usize = 1 << 8;
 const BEAM_BYTES_EACH: usize = 1 << 15;
 const BEAM_LEAD: u64 = 60_000_000;
 
+const NARROW_BEAM_LEAD: u64 = 8_000_000;
 const GROUP_METHODS: &[&str] = &["membership", "group", "group-beam", "minkwitz"];
+const RELAXED_METHODS: &[&str] = &["landmarks", "relaxed"];
 const GROUP_TITLE: &str = "the methods for permutation puzzles";
 
 type PathPlan<'a> = Plan<'a, Tables<'a>, Vec<Turn>>;
@@ -145,7 +150,7 @@ impl Planner {
     }
 
     fn add_first_prover<'a>(self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) -> Result<(), Stop> {
-        let lead = LEAD.max(LEAD_FOR_AN_EXPRESSION * tables.problem.rules.exprs.len() as u64);
+        let lead = LEAD.max(discovery_work(tables.problem.rules) / 2);
         let room = self.room();
         match (self.first, group_licence_of(self.first, tables)?) {
             (First::Group, Some(group)) => {
@@ -186,9 +191,39 @@ impl Planner {
             finding_after = self.add_group(plan, group)?;
         }
         self.add_reserves(plan);
-        let finder = Pace::shared(FINDING).after(finding_after).with_budget(0);
-        plan.admit("best-first", Role::Finds, finder, BestFirst::default());
+        let finder = self.finder(1).after(finding_after);
+        plan.admit("best-first", Role::Finds, finder, BestFirst::new(Basis::Distances));
         plan.admit("beam", Role::Finds, finder, Beams::default());
+        if self.first == First::Breadth {
+            self.add_relaxation(plan, tables)?;
+        }
+        Ok(())
+    }
+
+    /// It is slow, so it is used only where it says more of the start than the distances do.
+    fn add_relaxation<'a>(self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) -> Result<(), Stop> {
+        let bound = |heuristic: Heuristic| {
+            heuristic.bound(&tables.start, &mut heuristic::Workspace::default()).unwrap_or(u64::MAX)
+        };
+        let by_distances =
+            tables.bounds()?.bounds.distances.as_ref().map_or(0, |distances| bound(Heuristic::Distances(distances)));
+        let switches = &tables.problem.limits.switches;
+        let is_forced = RELAXED_METHODS.iter().any(|name| switches.forces(name));
+        match tables.relaxation() {
+            Ok(relaxation) if is_forced || bound(Heuristic::Relaxation(relaxation)) > by_distances => {
+                let rival = Pace { is_optional: true, ..self.prover(GENERAL) };
+                plan.admit("landmarks", Role::Proves, rival, AStar::new(Basis::Relaxation, self.room()));
+                plan.admit("relaxed", Role::Finds, self.finder(2), BestFirst::new(Basis::Relaxation));
+            }
+            licence => {
+                let obstacle = licence
+                    .as_ref()
+                    .err()
+                    .cloned()
+                    .unwrap_or_else(|| Obstacle::new("It says no more than the distances of things do.", None));
+                plan.refuse(RELAXED_METHODS, "the relaxation in which nothing is undone", obstacle);
+            }
+        }
         Ok(())
     }
 
@@ -212,16 +247,16 @@ impl Planner {
         if floor.walk_cost == 0 && floor.reversed().is_some() {
             plan.admit("pulling", Role::Proves, prover, PushingAStar::new(Direction::Backward, self.room()));
         }
-        plan.admit("runs", Role::Finds, self.finder(), PushingFinder::default());
+        plan.admit("runs", Role::Finds, self.finder(4), PushingFinder::default());
         Ok(true)
     }
 
-    /// It has nearly all the work if any solution will do.
-    fn finder(self) -> Pace {
+    /// The finders have nearly all the work if any solution will do, until there is one.
+    fn finder(self, shares: u32) -> Pace {
         let weight = match self.effort {
-            Effort::Quick => FINDING_QUICKLY,
+            Effort::Quick => shares * FINDING_QUICKLY,
+            Effort::Balanced => shares * FINDING_IN_BALANCE,
             Effort::Optimal => FINDING,
-            _ => AHEAD,
         };
         Pace::shared(weight).with_budget(0)
     }
@@ -245,13 +280,14 @@ impl Planner {
         let costs = tables.problem.rules.moves.iter().map(|action| action.cost).unique().count();
         match &informed.bounds.distances {
             Err(obstacle) if costs <= FEW_COSTS => plan.refuse(&["a-star"], "A* search", obstacle.clone()),
-            _ => plan.admit("a-star", Role::Proves, rival, AStar::new(self.room())),
+            _ => plan.admit("a-star", Role::Proves, rival, AStar::new(Basis::Distances, self.room())),
         }
         if let Some(by) = licensed {
             let widest =
                 (tables.problem.limits.ledger.capacity() / BEAM_BYTES_EACH).clamp(NARROW_BEAM_WIDTH, BEAM_WIDTH);
             let is_wide = by == By::Patterns && self.effort != Effort::Optimal;
-            let pace = Pace::shared(FINDING).with_lead(if is_wide { BEAM_LEAD } else { LEAD }).with_budget(0);
+            let pace =
+                Pace::shared(FINDING).with_lead(if is_wide { BEAM_LEAD } else { NARROW_BEAM_LEAD }).with_budget(0);
             plan.admit(
                 "bounded-beam",
                 Role::Finds,
@@ -279,7 +315,15 @@ impl Planner {
             Err(obstacle) => plan.refuse(&["group"], "iterative deepening on pieces", obstacle),
         }
         match group.beam_licence()? {
-            Ok(()) => plan.admit("group-beam", Role::Finds, Pace::ALONE.after(after), GroupBeam::new(self.effort)),
+            Ok(()) => {
+                let budget = if self.effort == Effort::Optimal { 0 } else { u64::MAX };
+                plan.admit(
+                    "group-beam",
+                    Role::Finds,
+                    Pace::ALONE.after(after).with_budget(budget),
+                    GroupBeam::new(self.effort),
+                );
+            }
             Err(obstacle) => plan.refuse(&["group-beam"], "beam search on pieces", obstacle),
         }
         if group.puzzle.has_no_never() {

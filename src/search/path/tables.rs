@@ -2,15 +2,18 @@
 
 use std::cell::OnceCell;
 
+use itertools::Itertools;
+
 use super::UNLICENSED;
 use super::breadth::Breadth;
+use super::heuristic::{Basis, Heuristic};
 use super::informed::Informed;
 use super::linear::Linear;
 use super::permutation::GroupTables;
-use crate::analysis::bounds::Distances;
 use crate::analysis::facts::Facts;
 use crate::analysis::invariants::Changes;
 use crate::analysis::pushing::Pushing;
+use crate::analysis::relaxation::Relaxation;
 use crate::analysis::sliding::Board;
 use crate::analysis::symmetry::{Canonical, Generator};
 use crate::analysis::{Licence, cached};
@@ -29,7 +32,9 @@ pub struct Tables<'a> {
     /// Those that the file does not declare, once they have been looked for.
     found_symmetries: Option<Vec<Relabelling>>,
     changes: OnceCell<Licence<Changes>>,
+    /// These two serve one start.
     pushing: OnceCell<Licence<Pushing>>,
+    relaxation: OnceCell<Licence<Relaxation>>,
     /// Finding the pieces takes a while, and linear algebra may make it needless.
     group: OnceCell<Licence<GroupTables<'a>>>,
     /// These two serve the starts that have the same contents.
@@ -49,6 +54,7 @@ impl<'a> Tables<'a> {
             found_symmetries: None,
             changes: OnceCell::new(),
             pushing: OnceCell::new(),
+            relaxation: OnceCell::new(),
             group: OnceCell::new(),
             informed: OnceCell::new(),
             breadth: None,
@@ -63,6 +69,7 @@ impl<'a> Tables<'a> {
         }
         self.board = Board::recognise(&self.facts, start)?;
         self.pushing.take();
+        self.relaxation.take();
         if self.facts.contents(start) != self.facts.contents(&self.start) {
             self.informed.take();
             self.breadth = None;
@@ -114,11 +121,28 @@ impl<'a> Tables<'a> {
         Ok((search, &self.facts))
     }
 
-    /// That search, whose kernel others use too, and the distances of single things if they say anything.
-    pub fn guided(&mut self) -> Result<(&Breadth<'a>, Option<&Distances>), Stop> {
+    /// That search, whose kernel others use too, and what to go by. `None` if the relaxation does not apply.
+    pub fn guided(&mut self, basis: Basis) -> Result<Option<(&Breadth<'a>, Heuristic<'_>)>, Stop> {
         let (search, facts) = self.breadth()?;
         search.kernel.add_whole(&facts.cases);
-        Ok((self.breadth.as_ref().expect("it was just made"), self.bounds()?.bounds.distances.as_ref().ok()))
+        let heuristic = match basis {
+            Basis::Distances => {
+                Some(self.bounds()?.bounds.distances.as_ref().map_or(Heuristic::Blind, Heuristic::Distances))
+            }
+            Basis::Relaxation => self.relaxation().as_ref().ok().map(Heuristic::Relaxation),
+        };
+        Ok(self.breadth.as_ref().zip(heuristic))
+    }
+
+    pub fn relaxation(&self) -> &Licence<Relaxation> {
+        self.relaxation.get_or_init(|| {
+            let found = self.found_symmetries.iter().flatten();
+            Relaxation::of(
+                &self.facts,
+                &self.start,
+                &usable(&self.problem.symmetries.generators).chain(found).collect_vec(),
+            )
+        })
     }
 
     pub fn free_breadth(&mut self) {
@@ -131,10 +155,21 @@ impl<'a> Tables<'a> {
         if self.found_symmetries.is_some() {
             return Ok(());
         }
-        let generators = symmetries.discover(rules, limits)?.map(|(_, generators)| generators).unwrap_or_default();
-        let found: Vec<Relabelling> = usable(&generators).cloned().collect();
+        let mut candidates = symmetries.candidates(rules, limits)?;
+        // A proof takes a while, so it is made only for what will be of use.
+        if !matches!(self.group.get(), Some(Ok(_))) && !candidates.is_empty() {
+            let richer = self.canonical_with(&candidates)?;
+            let merges = self.breadth.as_ref().is_none_or(|search| search.would_merge_states(&richer))
+                || limits.switches.forces("symmetry");
+            candidates.retain(|candidate| merges && richer.seems_to_undo(candidate));
+        }
+        let found =
+            symmetries.prove(&candidates, rules, limits)?.into_iter().map(|found| found.relabelling).collect_vec();
         if let Some(Ok(group)) = self.group.get_mut() {
             group.adopt(&found)?;
+        }
+        if !found.is_empty() {
+            self.relaxation.take();
         }
         self.found_symmetries = Some(found);
         let order = self.canonical()?.order();
@@ -142,13 +177,17 @@ impl<'a> Tables<'a> {
         Ok(())
     }
 
-    /// A symmetry that changes the contents could only take a state to one that is out of reach.
     fn canonical(&self) -> Result<Canonical, Stop> {
+        self.canonical_with(self.found_symmetries.as_deref().unwrap_or_default())
+    }
+
+    /// A symmetry that changes the contents could only take a state to one that is out of reach.
+    fn canonical_with(&self, found: &[Relabelling]) -> Result<Canonical, Stop> {
         let Problem { rules, symmetries, limits } = self.problem;
         let keeps_contents = |symmetry: &&Relabelling| self.facts.keeps_contents(symmetry, &self.start);
-        let declared: Vec<_> = usable(&symmetries.generators).filter(keeps_contents).collect();
+        let declared = usable(&symmetries.generators).filter(keeps_contents).collect_vec();
         let plain = Canonical::new(rules, &declared, limits)?;
-        let found: Vec<_> = self.found_symmetries.iter().flatten().filter(keeps_contents).collect();
+        let found = found.iter().filter(keeps_contents).collect_vec();
         if found.is_empty() {
             return Ok(plain);
         }

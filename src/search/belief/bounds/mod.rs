@@ -11,7 +11,9 @@ use super::game::arena::{BETWEEN, KindId};
 use super::game::symmetry::ClassSymmetries;
 use super::set::{self, Word};
 use super::tables::{Best, Tables};
+use crate::analysis::symmetry::Found;
 use crate::limits::Stop;
+use crate::search::Problem;
 use crate::search::engine::{Account, End, Meter, Method};
 use counting::Counting;
 use informed::Informed;
@@ -26,8 +28,8 @@ pub struct Guide {
 }
 
 impl Guide {
-    pub fn find_symmetries(&mut self, game: &mut Game) -> Result<(), Stop> {
-        self.symmetries = ClassSymmetries::new(game)?;
+    pub fn adopt_symmetries(&mut self, game: &mut Game, found: &[Found]) -> Result<(), Stop> {
+        self.symmetries = ClassSymmetries::new(game, found)?;
         Ok(())
     }
 
@@ -112,5 +114,26 @@ impl Method<Tables<'_>, Written> for ByCounting {
             floor => format!("costs less than {floor}"),
         };
         Ok(Account::new(Self::TITLE, [format!("A move has so few outcomes that no strategy {claim}.")]))
+    }
+}
+
+/// Gives the depth-first searches the symmetries that the file does not declare.
+pub struct SymmetrySearch;
+
+impl Method<Tables<'_>, Written> for SymmetrySearch {
+    fn turn(&mut self, Tables { game, guide, .. }: &mut Tables, _: &mut Meter<'_>, _: &mut Best) -> Result<(), End> {
+        let Problem { rules, symmetries, limits } = game.arena.problem;
+        let found = symmetries.discover(rules, limits)?;
+        if !found.is_empty() {
+            guide.adopt_symmetries(game, &found)?;
+        }
+        Ok(())
+    }
+
+    fn account(&self, _: &mut Tables) -> Result<Account, Stop> {
+        Ok(Account::new(
+            "a search for symmetries",
+            ["If the puzzle proves hard, those that the file does not declare are used too."],
+        ))
     }
 }

@@ -325,7 +325,8 @@ impl<'a> Game<'a> {
         self.tabled = fits;
         self.refuses = !fits || !self.arena.rules.families.is_empty();
         let only_observes = !self.traits.changes && !self.traits.chooses && self.arena.states.blind.is_none();
-        let symmetries = if fits && only_observes { ClassSymmetries::new(self)? } else { ClassSymmetries::default() };
+        let symmetries =
+            if fits && only_observes { ClassSymmetries::new(self, &[])? } else { ClassSymmetries::default() };
         while (self.tables.len() as KindId) < self.arena.kind_count() {
             let kind = self.tables.len() as KindId;
             self.tables.push((0..self.arena.action_count(kind)).map(|_| Tabling::Absent(0)).collect());

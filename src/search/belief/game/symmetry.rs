@@ -11,7 +11,9 @@ use smallvec::SmallVec;
 use super::Game;
 use super::arena::BETWEEN;
 use super::family::{self, Classes, Exchanges};
-use crate::ir::Rules;
+use super::states::States;
+use crate::analysis::symmetry::Found;
+use crate::ir::{MoveId, Rules};
 use crate::limits::{Reservation, Stop};
 use crate::search::belief::set::{self, Word};
 
@@ -45,16 +47,17 @@ pub struct ClassSymmetries {
 pub struct Fixing<'m>(Vec<(&'m Map, Option<&'m Map>)>);
 
 impl ClassSymmetries {
-    pub fn new(game: &mut Game) -> Result<Self, Stop> {
+    pub fn new(game: &mut Game, found: &[Found]) -> Result<Self, Stop> {
         let mut symmetries = Self::default();
         if !game.closed {
             return Ok(symmetries);
         }
         let mut generators = Vec::new();
         for generator in &game.arena.problem.symmetries.generators {
-            let Some(classes) = class_map(game, generator.claim)? else { continue };
-            let image = |&action: &u32| game.arena.action_of_move[generator.moves[action as usize] as usize];
-            generators.push((generator, Element { classes, actions: game.arena.moves.iter().map(image).collect() }));
+            let claim = generator.claim;
+            let spins = Some(game.arena.rules.claims[claim].declaration) == game.arena.states.blind;
+            let element = element(game, &generator.moves, spins, |states, state| states.image(claim, state))?;
+            generators.extend(element.map(|element| (generator, element)));
         }
         let action_on = |family: usize| generators.iter().map(move |(generator, _)| &generator.items[family]);
         for (index, family) in game.arena.rules.families.iter().enumerate() {
@@ -68,6 +71,10 @@ impl ClassSymmetries {
 
         let useful = |element: &Element| is_permutation(&element.actions) && !is_identity(element);
         symmetries.elements = generators.into_iter().map(|(_, element)| element).filter(useful).collect();
+        for Found { relabelling, moves } in found {
+            let image = |states: &mut States, state| Some(states.number_of(&relabelling.apply(&states.unpack(state))));
+            symmetries.elements.extend(element(game, moves, false, image)?.filter(useful));
+        }
         symmetries.generator_count = symmetries.elements.len();
         let mut next = 0;
         let held = symmetries.held.insert(game.ledger().open());
@@ -168,20 +175,25 @@ fn is_permutation(map: &Map) -> bool {
     map.iter().sorted_unstable().copied().eq(0..map.len() as u32)
 }
 
-/// The action of a claim on classes, unless it pulls a class apart.
-fn class_map(game: &mut Game, claim: usize) -> Result<Option<Map>, Stop> {
+/// What a symmetry does to classes and actions, unless it pulls a class apart. One that `spins` keeps every class.
+fn element(
+    game: &mut Game,
+    moves: &[MoveId],
+    spins: bool,
+    image: impl Fn(&mut States, u32) -> Option<u32>,
+) -> Result<Option<Element>, Stop> {
     let mut map = Map::new();
-    let spins = Some(game.arena.rules.claims[claim].declaration) == game.arena.states.blind;
     for class in 0..game.arena.item_count(BETWEEN) {
         let states = &mut game.arena.states;
         let members = if spins { Vec::new() } else { states.members(class).to_vec() };
         let images =
-            members.iter().filter_map(|&state| states.image(claim, state).and_then(|image| states.known_class(image)));
+            members.iter().filter_map(|&state| image(states, state).and_then(|image| states.known_class(image)));
         match images.dedup().at_most_one() {
             Ok(image) => map.push(image.unwrap_or(if spins { class } else { OUTSIDE })),
             Err(_) => return Ok(None),
         }
         game.spend((members.len() * game.arena.rules.places.len()) as u64)?;
     }
-    Ok(Some(map))
+    let action = |&action: &u32| game.arena.action_of_move[moves[action as usize] as usize];
+    Ok(Some(Element { classes: map, actions: game.arena.moves.iter().map(action).collect() }))
 }

@@ -120,7 +120,7 @@ fn check_methods(
         }
         methods.push(if model.options.len() > 256 { "wide" } else { "dense" });
     }
-    let group = group(problem, start, prepared).unwrap();
+    let group = group(problem, start, &[], prepared).unwrap();
     if expected.solutions.len() != expected.classes * expected.group.len() {
         methods.push("symmetric");
     }

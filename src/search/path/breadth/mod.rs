@@ -11,7 +11,10 @@ pub mod route;
 mod shard;
 mod side;
 
+use std::hash::BuildHasher;
+
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 pub use methods::{BreadthFirst, FrontierDeepening, Room};
 pub use side::{Round, Side, Target};
@@ -21,7 +24,7 @@ use super::deepening::Deepening;
 use super::kernel::{Direction, Kernel, Key, Metric, Scratch};
 use crate::analysis::cases::Effect;
 use crate::analysis::facts::Facts;
-use crate::analysis::symmetry::Canonical;
+use crate::analysis::symmetry::{Canonical, Workspace};
 use crate::analysis::{Licence, Obstacle};
 use crate::ir::{State, Turn};
 use crate::limits::{Limits, Stop};
@@ -41,6 +44,9 @@ const GOAL_PLACE_BYTES: usize = 64;
 const LAYER_LOYALTY: usize = 16;
 /// How far play is followed in search of a fault, once it is known that there is no solution.
 const FAULT_WORK: u64 = 16_000_000;
+/// More symmetry is worth its price if it merges one in so many of this many states.
+const MERGING_SHARE: usize = 64;
+const MERGING_SAMPLE: usize = 1 << 13;
 const NODES_WORTH_REPORTING: u64 = 1000;
 
 pub struct Breadth<'a> {
@@ -95,6 +101,19 @@ impl<'a> Breadth<'a> {
             self.grow(facts, usize::MAX, &mut meter)?;
         }
         Ok(())
+    }
+
+    /// Whether more symmetry would make a fair share of the first states of either side one.
+    pub fn would_merge_states(&self, canonical: &Canonical) -> bool {
+        let mut workspace = Workspace::default();
+        [&self.front].into_iter().chain(&self.back).any(|side| {
+            let keys =
+                (0..side.layers.len()).flat_map(|layer| side.layer_keys(layer)).take(MERGING_SAMPLE).collect_vec();
+            let classes =
+                keys.iter().map(|key| FxBuildHasher.hash_one(canonical.apply(&self.kernel.state(key), &mut workspace)));
+            let merged = keys.len() - classes.sorted_unstable().dedup().count();
+            merged > keys.len() / MERGING_SHARE
+        })
     }
 
     /// What the forward search looks for.

@@ -10,6 +10,7 @@ use crate::ir::Turn;
 use crate::limits::Stop;
 use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::path::beam::{Beam, Ending};
+use crate::search::path::heuristic::Basis;
 use crate::search::path::kernel::{Key, Program, hash};
 use crate::search::path::space::{Guide, Space};
 use crate::search::path::{Best, Tables};
@@ -38,17 +39,22 @@ struct Lane {
 /// A step is the key that it leads to.
 struct Keys<'k, 'a> {
     expander: &'k Expander<'k, 'a>,
+    step_work: u64,
     tie_break: TieBreak,
 }
 
 impl Method<Tables<'_>, Vec<Turn>> for Beams {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
-        let (search, distances) = tables.guided()?;
+        let Some((search, heuristic)) = tables.guided(Basis::Distances)? else { return Ok(()) };
         let limits = meter.limits;
         let (unmet, lanes) = self.0.get_or_insert_with(|| (measure_of_unmet(search.kernel.rules), Vec::new()));
-        let expander = &Expander { search, unmet, distances };
+        let expander = &Expander { search, unmet, heuristic };
         let start = expander.start();
-        if expander.prospect(&start, &mut Workspace::default()) == Some(Prospect::SOLVED) {
+        let mut workspace = Workspace::default();
+        let prospect = expander.prospect(&start, &mut workspace);
+        // Breaking a tie makes the neighbours of the neighbour.
+        let step_work = 2 * expander.node_work() + heuristic.take_work(&mut workspace.heuristic);
+        if prospect == Some(Prospect::SOLVED) {
             return Ok(expander.offer(vec![start], best, meter)?);
         }
         if lanes.is_empty() {
@@ -59,7 +65,7 @@ impl Method<Tables<'_>, Vec<Turn>> for Beams {
         loop {
             let lane = lanes.iter_mut().min_by_key(|lane| lane.work).expect("there are two");
             let work_before = meter.work;
-            let progress = lane.beam.advance(&Keys { expander, tie_break: lane.tie_break }, meter)?;
+            let progress = lane.beam.advance(&Keys { expander, step_work, tie_break: lane.tie_break }, meter)?;
             lane.work += meter.work - work_before;
             match progress {
                 ControlFlow::Continue(()) => {}
@@ -88,8 +94,7 @@ impl<'a> Space for Keys<'_, 'a> {
     type Scratch = Workspace<'a>;
 
     fn step_work(&self) -> u64 {
-        // Breaking a tie makes the neighbours of the neighbour.
-        2 * self.expander.node_work()
+        self.step_work
     }
 
     fn steps(&self, key: &Key, workspace: &mut Workspace<'a>, visit: impl FnMut(Key)) {
@@ -108,7 +113,7 @@ impl<'a> Guide for Keys<'_, 'a> {
     fn score(&self, _: &Key, next: &Key, workspace: &mut Workspace<'a>) -> u32 {
         self.expander
             .prospect(next, workspace)
-            .map_or(u32::MAX, |prospect| prospect.unmet.saturating_add(prospect.distance))
+            .map_or(u32::MAX, |prospect| prospect.rank.saturating_add(prospect.tie_break))
     }
 
     fn tie_break(&self, key: &Key, workspace: &mut Workspace<'a>) -> u32 {

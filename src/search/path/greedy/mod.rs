@@ -11,8 +11,8 @@ pub use best_first::BestFirst;
 
 use super::Best;
 use super::breadth::{Breadth, route};
+use super::heuristic::{self, Heuristic};
 use super::kernel::{Key, Origin, Program, Scratch};
-use crate::analysis::bounds::{self, Distances};
 use crate::analysis::goals;
 use crate::ir::{ExprId, Rules, State};
 use crate::limits::Stop;
@@ -27,21 +27,21 @@ const INSTRUCTIONS_FOR_WORK: u64 = 3;
 struct Expander<'e, 'a> {
     search: &'e Breadth<'a>,
     unmet: &'e Program,
-    distances: Option<&'e Distances>,
+    heuristic: Heuristic<'e>,
 }
 
 /// How far a state seems to be from the goal.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Prospect {
-    /// One more than how much of the goal it leaves unmet.
-    unmet: u32,
-    /// The lower bound, if there is one.
-    distance: u32,
+    /// One more than how much of the goal it leaves unmet, and then the distances of things; or one more than the moves of a
+    /// relaxed solution, and then what is unmet.
+    rank: u32,
+    tie_break: u32,
 }
 
 impl Prospect {
     /// The target knows the way on from here.
-    const SOLVED: Self = Self { unmet: 0, distance: 0 };
+    const SOLVED: Self = Self { rank: 0, tie_break: 0 };
 }
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ struct Workspace<'a> {
     origins: Vec<Origin>,
     state: State,
     registers: Vec<i64>,
-    bounds: bounds::Workspace,
+    heuristic: heuristic::Workspace,
 }
 
 impl<'a> Expander<'_, 'a> {
@@ -60,7 +60,7 @@ impl<'a> Expander<'_, 'a> {
     }
 
     fn node_work(&self) -> u64 {
-        let measures = self.unmet.len() + self.distances.map_or(0, Distances::work) / 2 + self.search.start.len() / 2;
+        let measures = self.unmet.len() + self.search.start.len() / 2;
         NODE_WORK + self.search.kernel.lone_child_work() + measures as u64 / INSTRUCTIONS_FOR_WORK
     }
 
@@ -79,12 +79,12 @@ impl<'a> Expander<'_, 'a> {
             return Some(Prospect::SOLVED);
         }
         kernel.layout.unpack(key, &mut workspace.state);
-        let distance =
-            self.distances.map_or(Some(0), |distances| distances.at(&workspace.state, &mut workspace.bounds))?;
+        let distance = self.heuristic.estimate(&workspace.state, &mut workspace.heuristic)?;
         let unmet: i64 = self.unmet.run(&workspace.state, &mut workspace.registers).sum();
-        Some(Prospect {
-            unmet: (unmet + 1).try_into().unwrap_or(u32::MAX),
-            distance: distance.try_into().unwrap_or(u32::MAX),
+        let [unmet, distance] = [unmet as u64, distance].map(|figure| figure.min(u64::from(u32::MAX - 1)) as u32);
+        Some(match self.heuristic {
+            Heuristic::Relaxation(_) => Prospect { rank: distance + 1, tie_break: unmet },
+            _ => Prospect { rank: unmet + 1, tie_break: distance },
         })
     }
 

@@ -5,15 +5,15 @@
 
 use itertools::Itertools;
 
-use crate::analysis::bounds::{Distances, Workspace};
 use crate::ir::{State, Turn};
 use crate::limits::{Limits, Reservation, Stop};
 use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::parallel;
 use crate::search::path::agenda::{Agenda, Rank};
 use crate::search::path::breadth::{Room, route};
+use crate::search::path::heuristic::{Basis, Heuristic, Workspace};
 use crate::search::path::kernel::{Kernel, Key, Origin, Scratch};
-use crate::search::path::{Best, Tables};
+use crate::search::path::{Best, Tables, UNLICENSED};
 
 /// A batch is this share of the states expanded so far, within these bounds.
 const BATCH_SHARE: usize = 64;
@@ -21,13 +21,15 @@ const LEAST_BATCH: usize = 16;
 const LARGEST_BATCH: usize = 1 << 14;
 /// A smaller batch is made up with states whose turn has not come.
 const THIN_BATCH: usize = 256;
-const STATES_IN_A_TASK: usize = 1024;
+const TASKS: usize = 16;
 /// Keys whose memory is asked for together.
 const LOOKAHEAD: usize = 32;
-const NODE_WORK: u64 = 4;
-const OPERATIONS_FOR_WORK: usize = 12;
+/// For looking a state up, and for storing and queueing one.
+const LOOKUP_WORK: u64 = 3;
+const NODE_WORK: u64 = 12;
 
 pub struct AStar {
+    basis: Basis,
     room: Room,
     progress: Option<(Agenda<u32>, Reservation)>,
     expanded: usize,
@@ -37,7 +39,7 @@ pub struct AStar {
 #[derive(Clone, Copy)]
 struct Setting<'s, 'a> {
     kernel: &'s Kernel<'a>,
-    distances: Option<&'s Distances>,
+    heuristic: Heuristic<'s>,
     start: &'s [u16],
     limits: &'s Limits,
 }
@@ -49,26 +51,26 @@ struct Brood {
     keys: Vec<u32>,
     terms: Vec<(u32, u64, u64)>,
     made: u64,
+    work: u64,
     /// A state from which a move faults.
     faulty: Option<u32>,
 }
 
 impl AStar {
-    pub fn new(room: Room) -> Self {
-        Self { room, progress: None, expanded: 0 }
+    pub fn new(basis: Basis, room: Room) -> Self {
+        Self { basis, room, progress: None, expanded: 0 }
     }
 }
 
 impl Method<Tables<'_>, Vec<Turn>> for AStar {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
-        let (search, distances) = tables.guided()?;
+        let Some((search, heuristic)) = tables.guided(self.basis)? else { return Ok(()) };
         let kernel = &search.kernel;
-        let setting = Setting { kernel, distances, start: &search.start, limits: meter.limits };
+        let setting = Setting { kernel, heuristic, start: &search.start, limits: meter.limits };
         let (agenda, room) = self.progress.get_or_insert_with(|| (setting.agenda(), meter.limits.ledger.open()));
-        let bound_work = distances.map_or(0, |distances| (distances.work() + search.start.len()) / OPERATIONS_FOR_WORK);
         while let Some((first, rank)) = agenda.pop(u64::MAX) {
             best.raise(rank.sum.min(best.cost().unwrap_or(u64::MAX)));
-            agenda.put_back(first, rank);
+            agenda.queue(first, rank);
             if best.is_settled() {
                 return Ok(());
             }
@@ -77,15 +79,14 @@ impl Method<Tables<'_>, Vec<Turn>> for AStar {
                 return Err(End::OutOfRoom);
             }
             room.resize(agenda.store.bytes())?;
-            let batch = pop_batch(agenda, rank.sum, (self.expanded / BATCH_SHARE).clamp(LEAST_BATCH, LARGEST_BATCH));
+            // Landmarks take far longer than the kernel, so a batch saves nothing but the threads' time.
+            let least = if self.basis == Basis::Relaxation { 1 } else { LEAST_BATCH };
+            let batch = pop_batch(agenda, rank.sum, (self.expanded / BATCH_SHARE).clamp(least, LARGEST_BATCH));
             self.expanded += batch.len();
             setting.offer_goals(agenda, &batch, best)?;
             if !best.is_settled() {
-                let (made, judged) = setting.expand(agenda, &batch)?;
-                meter.record(
-                    made,
-                    kernel.work(batch.len() as u64, made.max(1)) + judged * (NODE_WORK + bound_work as u64),
-                );
+                let (made, work) = setting.expand(agenda, &batch)?;
+                meter.record(made, kernel.work(batch.len() as u64, made.max(1)) + work);
             }
             if batch.len() > THIN_BATCH {
                 meter.report(&format!("no solution costs less than {}", rank.sum), None);
@@ -94,7 +95,7 @@ impl Method<Tables<'_>, Vec<Turn>> for AStar {
         match best.cost() {
             Some(cost) => best.raise(cost),
             None if agenda.costs.is_empty() => {
-                best.refute("Something cannot get to where the goal needs it, even with nothing else in its way.")
+                best.refute("Something that the goal needs cannot come about, even if nothing is ever in its way.")
             }
             None => {
                 best.refute("Every state that the moves reach was looked at, but for dead ends, and none is a goal.")
@@ -104,19 +105,31 @@ impl Method<Tables<'_>, Vec<Turn>> for AStar {
     }
 
     fn account(&self, tables: &mut Tables<'_>) -> Result<Account, Stop> {
-        let (search, distances) = tables.guided()?;
-        let Some(distances) = distances else {
-            return Ok(Account::new("a search of the cheapest states first", ["The moves have many different costs."]));
+        let (search, heuristic) = tables.guided(self.basis)?.expect(UNLICENSED);
+        let (title, what) = match heuristic {
+            Heuristic::Blind => {
+                return Ok(Account::new(
+                    "a search of the cheapest states first",
+                    ["The moves have many different costs."],
+                ));
+            }
+            Heuristic::Distances(distances) if distances.things == 1 => {
+                ("A* search by distance", "The distance of one thing from its home is".to_owned())
+            }
+            Heuristic::Distances(distances) => (
+                "A* search by the distances of single things",
+                format!("The distances of {} things from their homes add up to", distances.things),
+            ),
+            Heuristic::Relaxation(_) => (
+                "A* search by landmarks",
+                "The moves that no solution can do without, even if nothing is ever undone, give".to_owned(),
+            ),
         };
-        let things = match distances.things {
-            1 => "The distance of one thing from its home is".to_owned(),
-            count => format!("The distances of {count} things from their homes add up to"),
+        let reason = match heuristic.bound(&search.start, &mut Workspace::default()) {
+            Some(bound) => format!("{what} a lower bound, which is {bound} at the start."),
+            None => format!("{what} a lower bound, and from the start the goal is out of reach."),
         };
-        let reason = match distances.at(&search.start, &mut Workspace::default()) {
-            Some(bound) => format!("{things} a lower bound, which is {bound} at the start."),
-            None => format!("{things} a lower bound, and at the start some home is out of reach."),
-        };
-        Ok(Account::new("A* search by the distances of single things", [reason]))
+        Ok(Account::new(title, [reason]))
     }
 }
 
@@ -133,9 +146,7 @@ fn pop_batch(agenda: &mut Agenda<u32>, sum: u64, size: usize) -> Vec<(u32, Rank)
 impl Setting<'_, '_> {
     fn agenda(self) -> Agenda<u32> {
         let mut agenda = Agenda::new(self.kernel.layout.words);
-        if let Some(bound) =
-            self.distances.map_or(Some(0), |distances| distances.at(self.start, &mut Workspace::default()))
-        {
+        if let Some(bound) = self.heuristic.bound(self.start, &mut Workspace::default()) {
             agenda.add(&self.kernel.key(Some(self.start), &mut Scratch::default()), None, 0, bound);
         }
         agenda
@@ -157,18 +168,19 @@ impl Setting<'_, '_> {
         Ok(())
     }
 
-    /// Gives the number of neighbours that were made, and of those that needed a bound.
+    /// Gives the number of neighbours that were made, and the work of judging them.
     fn expand(self, agenda: &mut Agenda<u32>, batch: &[(u32, Rank)]) -> Result<(u64, u64), End> {
-        let broods = parallel::map(self.limits, batch.chunks(STATES_IN_A_TASK), |states| {
+        let share = if let Heuristic::Relaxation(_) = self.heuristic { 1 } else { THIN_BATCH };
+        let broods = parallel::map(self.limits, batch.chunks(batch.len().div_ceil(TASKS).max(share)), |states| {
             self.limits.check().map(|()| self.brood(agenda, states))
         });
         let mut counts = (0, 0);
         for brood in broods {
-            let Brood { keys, terms, made, faulty } = brood?;
+            let Brood { keys, terms, made, work, faulty } = brood?;
             if let Some(faulty) = faulty {
                 return Err(route::fault(self.kernel, self.start, &Self::chain(agenda, faulty), self.limits).into());
             }
-            counts = (counts.0 + made, counts.1 + terms.len() as u64);
+            counts = (counts.0 + made, counts.1 + work);
             for (key, (parent, cost, bound)) in keys.chunks_exact(self.kernel.layout.words).zip(terms) {
                 agenda.add(key, Some(parent), cost, bound);
             }
@@ -177,7 +189,7 @@ impl Setting<'_, '_> {
     }
 
     fn brood(self, agenda: &Agenda<u32>, states: &[(u32, Rank)]) -> Brood {
-        let Self { kernel, distances, .. } = self;
+        let Self { kernel, heuristic, .. } = self;
         let words = kernel.layout.words;
         let parents = states.iter().flat_map(|(state, _)| agenda.store.key(*state)).copied().collect_vec();
         let mut children = Vec::new();
@@ -195,16 +207,17 @@ impl Setting<'_, '_> {
                 if agenda.is_known(key, cost) {
                     continue;
                 }
-                let bound = distances.map_or(Some(0), |distances| {
+                if !matches!(heuristic, Heuristic::Blind) {
                     kernel.layout.unpack(key, &mut state);
-                    distances.at(&state, &mut workspace)
-                });
-                if let Some(bound) = bound {
+                }
+                if let Some(bound) = heuristic.bound(&state, &mut workspace) {
                     brood.keys.extend_from_slice(key);
                     brood.terms.push((parent, cost, bound));
                 }
             }
         }
+        brood.work =
+            heuristic.take_work(&mut workspace) + LOOKUP_WORK * brood.made + NODE_WORK * brood.terms.len() as u64;
         brood
     }
 }

@@ -102,13 +102,6 @@ impl Databases {
         // On a grid the two orders break ties by rows and by columns.
         let by_home = (0..slides.tokens.len()).sorted_by_key(|&thing| slides.tokens[thing].homes).collect_vec();
         let mut table = Vec::new();
-        eprintln!(
-            "DEBUG {group_size} {} {:?} {:?} work {}",
-            reflection.is_some(),
-            slides.runner_homes,
-            groups(slides, by_home.clone(), group_size),
-            meter.work
-        );
         let first = Partition::new(slides, &groups(slides, by_home.clone(), group_size), &mut table, limits)?;
         let second = match reflection {
             Some(reflection) => {

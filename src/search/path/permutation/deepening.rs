@@ -49,7 +49,10 @@ impl GroupDeepening {
     fn run(&mut self, parts: Parts<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
         let Parts { tokens, sequences, pruning: table, start, .. } = parts;
         loop {
-            best.raise(best.lower_bound().next_multiple_of(table.unit));
+            // What others have proved is not claimed, or this would pass for a rival to them.
+            if !best.lower_bound().is_multiple_of(table.unit) {
+                best.raise(best.lower_bound().next_multiple_of(table.unit));
+            }
             let steps = best.lower_bound() / table.unit;
             if best.is_settled() || steps > DEEPEST {
                 return Ok(());

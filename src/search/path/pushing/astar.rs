@@ -62,7 +62,7 @@ impl Method<Tables<'_>, Vec<Turn>> for PushingAStar {
             meter.spend(made, search.expander.take_work())?;
         }
         // A fault may be why there is no solution, and only a search of every state can meet it.
-        if !tables.facts.may_fault() {
+        if !pushing.may_fault {
             best.refute("Every way to push things leads to a dead end, where something can never get home.");
         }
         Ok(())

@@ -12,6 +12,8 @@ mod frozen;
 mod order;
 mod runs;
 
+#[cfg(test)]
+mod tests;
 mod turns;
 
 pub use astar::PushingAStar;

@@ -5,16 +5,21 @@ use itertools::Itertools;
 use super::{Sample, for_samples, puzzles, run_alone};
 use crate::analysis::bounds::Workspace;
 use crate::analysis::invariants::Conclusion;
+use crate::analysis::relaxation::{self, Relaxation};
 use crate::analysis::symmetry::{self, Canonical};
 use crate::ir::State;
 use crate::search::path::Tables;
 use crate::search::path::breadth::Room;
+use crate::search::path::greedy::BestFirst;
+use crate::search::path::heuristic::Basis;
 use crate::search::path::informed::{AStar, BoundedBeam, BoundedDeepening, By};
 
 /// How often each kind of check had something to say.
 type Tally = std::collections::BTreeMap<&'static str, usize>;
 
 const STARTS: usize = 4;
+const MOST_RELAXED_WORK: usize = 1 << 20;
+const MOST_STATES_FOR_LANDMARKS: usize = 2000;
 
 #[test]
 fn no_bound_passes_the_true_distance() {
@@ -36,14 +41,23 @@ fn no_bound_passes_the_true_distance() {
             for _ in 0..STARTS {
                 let (state, cost) = states[sample.rng.usize(..states.len())];
                 tables.begin(state).unwrap();
-                check_methods(tables, cost, &mut tally);
+                check_methods(tables, cost, states.len(), &mut tally);
             }
         });
     }
     println!("{tally:?}");
-    for kind in
-        ["large", "distances", "dead end", "patterns", "adjacency", "refuted", "fixed cost", "symmetry", "sorted"]
-    {
+    for kind in [
+        "large",
+        "distances",
+        "dead end",
+        "patterns",
+        "adjacency",
+        "landmarks",
+        "refuted",
+        "fixed cost",
+        "symmetry",
+        "sorted",
+    ] {
         assert!(tally.get(kind) > Some(&0), "no case of: {kind}");
     }
 }
@@ -57,6 +71,15 @@ fn check_bounds(tables: &mut Tables<'_>, states: &[(&State, Option<u64>)], tally
         *tally.entry(if bound.is_some() { kind } else { "dead end" }).or_default() += usize::from(bound != Some(0));
     };
     let (informed, facts, start) = tables.informed().unwrap();
+    if let Ok(relaxation) = Relaxation::of(facts, start, &[]) {
+        let mut workspace = relaxation::Workspace::default();
+        // It takes too long for every state of the largest.
+        for &known in states.iter().step_by(1 + states.len() * relaxation.size / MOST_RELAXED_WORK) {
+            let bound = relaxation.bound(known.0, &mut workspace);
+            check("landmarks", bound, known);
+            assert_eq!(relaxation.estimate(known.0, &mut workspace).is_some(), bound.is_some());
+        }
+    }
     if let Ok(distances) = &informed.bounds.distances {
         let mut workspace = Workspace::default();
         states.iter().for_each(|&known| check("distances", distances.at(known.0, &mut workspace), known));
@@ -76,8 +99,11 @@ fn check_bounds(tables: &mut Tables<'_>, states: &[(&State, Option<u64>)], tally
 fn check_symmetries(sample: &Sample, states: &[(&State, Option<u64>)], tally: &mut Tally) {
     let rules = sample.problem.rules;
     let limits = sample.problem.limits;
-    let Some((_, generators)) = sample.problem.symmetries.discover(rules, limits).unwrap() else { return };
-    let found = generators.iter().flat_map(|generator| &generator.relabelling).collect_vec();
+    let found = sample.problem.symmetries.discover(rules, limits).unwrap();
+    let found = found.iter().map(|found| &found.relabelling).collect_vec();
+    if found.is_empty() {
+        return;
+    }
     let canonical = Canonical::new(rules, &found, limits).unwrap();
     *tally.entry(if canonical.families.is_empty() { "symmetry" } else { "sorted" }).or_default() += 1;
     let costs: rustc_hash::FxHashMap<&State, Option<u64>> = states.iter().copied().collect();
@@ -91,7 +117,7 @@ fn check_symmetries(sample: &Sample, states: &[(&State, Option<u64>)], tally: &m
     }
 }
 
-fn check_methods(tables: &mut Tables<'_>, cost: Option<u64>, tally: &mut Tally) {
+fn check_methods(tables: &mut Tables<'_>, cost: Option<u64>, states: usize, tally: &mut Tally) {
     if let Ok(changes) = tables.changes() {
         let kind = match changes.conclusion(&tables.facts, &tables.start).unwrap() {
             Conclusion::Unsolvable(reason) => cost.map_or("refuted", |cost| panic!("it costs {cost}, but: {reason}")),
@@ -109,7 +135,12 @@ fn check_methods(tables: &mut Tables<'_>, cost: Option<u64>, tally: &mut Tally) 
     };
     tables.find_symmetries().unwrap();
     if tables.bounds().unwrap().bounds.distances.is_ok() {
-        assert_eq!(proved(run_alone(tables, AStar::new(Room::All), u64::MAX)), cost.zip(cost));
+        assert_eq!(proved(run_alone(tables, AStar::new(Basis::Distances, Room::All), u64::MAX)), cost.zip(cost));
+    }
+    if states <= MOST_STATES_FOR_LANDMARKS && tables.relaxation().is_ok() {
+        assert_eq!(proved(run_alone(tables, AStar::new(Basis::Relaxation, Room::All), u64::MAX)), cost.zip(cost));
+        let found = proved(run_alone(tables, BestFirst::new(Basis::Relaxation), u64::MAX)).map(|(found, _)| found);
+        assert!(found >= cost && found.is_some() == cost.is_some());
     }
     for by in [By::Patterns, By::Adjacency].into_iter().filter(|_| cost.is_some()) {
         if tables.bounds().unwrap().licence(by, &tables.facts, &tables.start).is_ok() {

@@ -30,12 +30,12 @@ use plain::Graph;
 const PUZZLES: u64 = 60;
 const STARTS_ON_A_BOARD: u64 = 20;
 
-struct Sample<'s> {
-    problem: Problem<'s>,
-    start: &'s State,
-    graph: &'s Graph,
-    cost: Option<u64>,
-    rng: Rng,
+pub struct Sample<'s> {
+    pub problem: Problem<'s>,
+    pub start: &'s State,
+    pub graph: &'s Graph,
+    pub cost: Option<u64>,
+    pub rng: Rng,
 }
 
 /// Runs a method in many short turns, so that it must resume, and retires it after so much work.
@@ -147,7 +147,7 @@ fn algebra_counts_and_lists_as_the_plain_graph_does() {
     assert!(with_classes >= 3, "only {with_classes} samples have symmetric solutions");
 }
 
-fn for_samples(count: u64, generate: fn(&mut Rng) -> String, mut check: impl FnMut(&mut Sample)) {
+pub fn for_samples(count: u64, generate: fn(&mut Rng) -> String, mut check: impl FnMut(&mut Sample)) {
     for seed in 0..count {
         let mut rng = Rng::with_seed(seed);
         let source = Context(generate(&mut rng));
@@ -173,14 +173,14 @@ fn compile(source: &str) -> (Rules, State, Symmetries) {
 }
 
 impl Sample<'_> {
-    fn check_best(&self, answer: Answer<Vec<Turn>>) {
+    pub fn check_best(&self, answer: Answer<Vec<Turn>>) {
         let lower_bound = answer.lower_bound;
         assert_eq!(self.check_any(answer), self.cost);
         assert_eq!(lower_bound, self.cost.unwrap_or(0));
     }
 
     /// Gives the cost of its solution.
-    fn check_any(&self, answer: Answer<Vec<Turn>>) -> Option<u64> {
+    pub fn check_any(&self, answer: Answer<Vec<Turn>>) -> Option<u64> {
         let cost = match answer.verdict {
             Verdict::Solved { solution, cost } => {
                 assert_eq!(self.graph.replay(&solution), cost);
@@ -227,7 +227,7 @@ fn check_deepening(sample: &mut Sample) {
 fn check_greedy(sample: &mut Sample) {
     let tables = &mut Tables::new(sample.problem, sample.start).unwrap();
     run_alone(tables, BreadthFirst::new(Room::All, false), sample.rng.u64(..10));
-    sample.check_any(run_alone(tables, BestFirst::default(), u64::MAX));
+    sample.check_any(run_alone(tables, BestFirst::new(super::heuristic::Basis::Distances), u64::MAX));
     if sample.cost.is_some() {
         sample.check_any(run_alone(tables, Beams::default(), u64::MAX));
     }

@@ -175,6 +175,7 @@ impl Compiler<'_> {
                     Nary::Or | Nary::Max => Operation::Max,
                     _ => Operation::Add,
                 };
+                let width = operands.iter().map(|&operand| Width::of(exprs.range(operand))).fold(width, Width::max);
                 let first = self.value(operands[0]);
                 operands[1..].iter().fold(first, |so_far, &operand| {
                     let operands = [so_far, self.value(operand)];

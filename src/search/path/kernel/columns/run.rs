@@ -161,9 +161,7 @@ impl Registers {
             Operation::Binary(Binary::Multiply) => {
                 combine(file, [a, b, a, result], blocks, |a, b, _| L::wrapped(a.into().wrapping_mul(b.into())));
             }
-            Operation::Binary(operator) => {
-                lane_by_lane(file, [a, b, result], lanes, &|_, a, b| operator.apply(a, b));
-            }
+            Operation::Binary(operator) => divide(file, [a, b, result], lanes.numbers.len(), operator),
             Operation::Differ => combine(file, [a, b, a, result], blocks, |a, b, _| (a != b).into()),
             Operation::Add => {
                 combine(file, [a, b, a, result], blocks, |a, b, _| L::wrapped(a.into().wrapping_add(b.into())))
@@ -176,8 +174,13 @@ impl Registers {
             Operation::Lookup(low, ref table) => look_up(file, [a, result], lanes.numbers.len(), low, &table.values),
             Operation::Lazy(id) => {
                 let source = code.source.as_deref().expect("lazy code keeps its source");
-                let key = |lane: usize| &lanes.keys[lanes.numbers[lane] as usize * lanes.words..][..lanes.words];
-                lane_by_lane(file, [result; 3], lanes, &|lane, _, _| lazily(source, id, key(lane)));
+                let keys =
+                    lanes.numbers.iter().map(|&number| &lanes.keys[number as usize * lanes.words..][..lanes.words]);
+                file[result]
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(keys)
+                    .for_each(|(lane, key)| *lane = L::wrapped(lazily(source, id, key)));
             }
             Operation::Store { column, shift } => {
                 let (left, right) = (shift.max(0) % 32, (-shift).max(0) % 32);
@@ -188,8 +191,8 @@ impl Registers {
             }
             Operation::Report(number) => {
                 for (mask, &truths) in reports[number as usize][..blocks].iter_mut().zip(&file[a]) {
-                    // The product has each byte's lowest bit in its top byte.
-                    let eights: [u64; 4] = bytemuck::cast(each(truths, |truth| truth.into() as u8));
+                    // The product has each byte's lowest bit in its top byte. A spare lane may hold anything.
+                    let eights: [u64; 4] = bytemuck::cast(each(truths, |truth| truth.into() as u8 & 1));
                     *mask = u32::from_le_bytes(
                         eights.map(|eight| (u64::from_le(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8),
                     );
@@ -267,14 +270,9 @@ fn look_up<L: Lane>(file: &mut [Column<L>], [index, result]: [usize; 2], lanes: 
 }
 
 #[inline(never)]
-fn lane_by_lane<L: Lane>(
-    file: &mut [Column<L>],
-    [a, b, result]: [usize; 3],
-    lanes: &Lanes<'_>,
-    function: &dyn Fn(usize, i64, i64) -> i64,
-) {
-    for lane in 0..lanes.numbers.len() {
-        let value = function(lane, file[a].as_flattened()[lane].into(), file[b].as_flattened()[lane].into());
+fn divide<L: Lane>(file: &mut [Column<L>], [a, b, result]: [usize; 3], lanes: usize, operator: Binary) {
+    for lane in 0..lanes {
+        let value = operator.apply(file[a].as_flattened()[lane].into(), file[b].as_flattened()[lane].into());
         file[result].as_flattened_mut()[lane] = L::wrapped(value);
     }
 }
