@@ -52,6 +52,9 @@ struct Search<'s> {
     starts: Vec<usize>,
     signatures: Vec<u64>,
     is_waiting: Vec<bool>,
+    points: usize,
+    /// Where the first descent ended.
+    leaf: Option<Partition>,
     work: usize,
     limits: &'s Limits,
 }
@@ -78,8 +81,16 @@ impl Graph {
         self.ends.sort_unstable_by_key(|end| end.0);
         let starts = (0..=vertices as Vertex).map(|vertex| self.ends.partition_point(|end| end.0 < vertex)).collect();
         let ends = self.ends.into_iter().map(|(_, neighbour, label)| (neighbour, label)).collect();
-        let mut search =
-            Search { ends, starts, signatures: vec![0; vertices], is_waiting: vec![false; vertices], work: 0, limits };
+        let mut search = Search {
+            ends,
+            starts,
+            signatures: vec![0; vertices],
+            is_waiting: vec![false; vertices],
+            points,
+            leaf: None,
+            work: 0,
+            limits,
+        };
         let (mut partition, classes) = Partition::by_colour(&self.colours);
         search.refine(&mut partition, classes)?;
 
@@ -92,6 +103,7 @@ impl Graph {
             let splits = search.single_out(&mut partition, vertex)?;
             levels.push(Level { before, vertex, splits });
         }
+        search.leaf = Some(partition);
         let mut found = Vec::new();
         let mut orbits = UnionFind::new(points);
         for (depth, level) in levels.iter().enumerate().rev() {
@@ -99,11 +111,9 @@ impl Graph {
                 if search.work > BUDGET || orbits.find(other) == orbits.find(level.vertex) {
                     continue;
                 }
-                let Some(leaf) = search.descend(&levels[depth..], &level.before, other, &mut Vec::new())? else {
+                let Some(images) = search.descend(&levels[depth..], &level.before, other, &mut Vec::new())? else {
                     continue;
                 };
-                let images: Permutation =
-                    partition.position[..points].iter().map(|&at| leaf.order[at as usize]).collect();
                 images.iter().zip(0..).for_each(|(&image, point)| _ = orbits.union(point, image));
                 found.push(images);
             }
@@ -127,6 +137,15 @@ impl Partition {
 
     fn classmates(&self, vertex: Vertex) -> &[Vertex] {
         self.members(self.class[vertex as usize])
+    }
+
+    /// Takes each point that stands alone to the one in its position there, if all the others can stay as they are.
+    fn carrying_to(&self, other: &Self, points: usize) -> Option<Permutation> {
+        let image = |point: Vertex| match self.classmates(point) {
+            [_] => Some(other.order[self.position[point as usize] as usize]),
+            _ => (self.class[point as usize] == other.class[point as usize]).then_some(point),
+        };
+        (0..points as Vertex).map(|point| image(point).filter(|&image| (image as usize) < points)).collect()
     }
 
     /// Makes a class of each run of equal keys in this stretch.
@@ -175,12 +194,16 @@ impl Search<'_> {
         partition: &Partition,
         vertex: Vertex,
         pairs: &mut Vec<(Vertex, Vertex)>,
-    ) -> Result<Option<Partition>, Stop> {
+    ) -> Result<Option<Permutation>, Stop> {
         let mut partition = partition.clone();
         if self.work > BUDGET || self.single_out(&mut partition, vertex)? != levels[0].splits {
             return Ok(None);
         }
-        let Some(next) = levels.get(1) else { return Ok(Some(partition)) };
+        let model = levels.get(1).map(|next| &next.before).or(self.leaf.as_ref()).expect("the first descent is over");
+        let next = match (model.carrying_to(&partition, self.points), levels.get(1)) {
+            (None, Some(next)) => next,
+            (images, _) => return Ok(images),
+        };
         pairs.push((levels[0].vertex, vertex));
         // Leaving a vertex alone, or else closing a cycle, gives the simplest automorphisms.
         let class = next.before.class[next.vertex as usize];
@@ -189,8 +212,8 @@ impl Search<'_> {
         let preferred = preferred.filter(|&other| partition.class[other as usize] == class);
         let candidates = preferred.chain(partition.members(class).iter().copied()).unique().take(TRIES).collect_vec();
         for candidate in candidates {
-            if let Some(leaf) = self.descend(&levels[1..], &partition, candidate, pairs)? {
-                return Ok(Some(leaf));
+            if let Some(images) = self.descend(&levels[1..], &partition, candidate, pairs)? {
+                return Ok(Some(images));
             }
         }
         pairs.pop();

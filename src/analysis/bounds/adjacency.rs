@@ -9,6 +9,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use crate::analysis::cases::{Effect, Source};
 use crate::analysis::facts::Facts;
@@ -32,8 +33,8 @@ type Seam = (usize, usize);
 
 pub struct Adjacency {
     links: Vec<Link>,
-    /// For each case of the moves: the links that it parts, and where the things of those that it makes come from.
-    changes: Vec<[Box<[Link]>; 2]>,
+    /// For each case of the moves: each link that it parts, with where the things of one that it makes come from.
+    changes: Vec<SmallVec<[[Link; 2]; 1]>>,
     /// For each link's table and each two values: whether they do not belong together.
     is_wrong: Vec<u8>,
     values: u32,
@@ -93,13 +94,15 @@ impl Adjacency {
 
     /// How many links are wrong.
     pub fn count(&self, state: &[u16]) -> u32 {
-        self.wrong(&self.links, state)
+        self.links.iter().map(|link| self.wrong(link, state)).sum()
     }
 
-    #[inline]
-    pub fn count_after(&self, count: u32, state: &[u16], case: usize) -> u32 {
-        let [parted, made] = &self.changes[case];
-        count + self.wrong(made, state) - self.wrong(parted, state)
+    #[inline(always)]
+    pub fn count_after(&self, mut count: u32, state: &[u16], case: usize) -> u32 {
+        for [parted, made] in &self.changes[case] {
+            count = count + self.wrong(made, state) - self.wrong(parted, state);
+        }
+        count
     }
 
     #[inline]
@@ -107,13 +110,10 @@ impl Adjacency {
         self.bounds[count as usize]
     }
 
-    #[inline]
-    fn wrong(&self, links: &[Link], state: &[u16]) -> u32 {
-        let entry = |link: &Link| {
-            let [a, b] = link.places.map(|place| u32::from(state[place as usize]));
-            link.table + a * self.values + b
-        };
-        links.iter().map(|link| u32::from(self.is_wrong[entry(link) as usize])).sum()
+    #[inline(always)]
+    fn wrong(&self, &Link { places: [a, b], table }: &Link, state: &[u16]) -> u32 {
+        let entry = table + u32::from(state[a as usize]) * self.values + u32::from(state[b as usize]);
+        self.is_wrong[entry as usize].into()
     }
 }
 
@@ -211,13 +211,11 @@ impl Shuffles<'_> {
             let mut targets = sources.clone();
             sources.iter().enumerate().for_each(|(to, &from)| targets[from] = to);
             let parted = Self::parted(&seams, &targets).map(|seam| link(seam, seam));
-            [
-                parted.collect(),
-                Self::parted(&seams, sources).map(|(a, b)| link((a, b), (sources[a], sources[b]))).collect(),
-            ]
+            let made = Self::parted(&seams, sources).map(|(a, b)| link((a, b), (sources[a], sources[b])));
+            parted.zip_eq(made).map(Into::into).collect()
         };
-        let changes: Vec<[Box<[Link]>; 2]> = self.cases.iter().map(change).collect();
-        let mending = self.cases.iter().zip(&changes).map(|((cost, _), [parted, _])| (*cost, parted.len() as u64));
+        let changes: Vec<SmallVec<_>> = self.cases.iter().map(change).collect();
+        let mending = self.cases.iter().zip(&changes).map(|((cost, _), parted)| (*cost, parted.len() as u64));
         let mending = mending.filter(|&(_, parted)| parted > 0).unique().collect_vec();
         let bound =
             |count: u64| mending.iter().map(|(cost, parted)| (count * cost).div_ceil(*parted)).min().unwrap_or(0);

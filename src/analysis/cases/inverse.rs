@@ -2,14 +2,32 @@
 //! guard; where a case forgets it, there is one backward case for each position that it may have had.
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::split::{Piece, Splitter};
 use super::{CASE_ALLOWANCE, Case, Cases, Effect, Source};
 use crate::ir::{ExprId, Exprs, PlaceId, Rules};
 use crate::limits::{Limits, Stop};
 
+/// What deriving and compiling one test of a backward case takes, in a search's units of work.
+const WORK_FOR_A_TEST: u64 = 64;
+
 impl Cases {
+    /// About what running the moves backwards takes to prepare.
+    pub fn inverse_work(&self, rules: &Rules) -> u64 {
+        let tests = |case: &Case| {
+            let read: FxHashSet<PlaceId> = case.writes().iter().filter_map(|(_, source)| source.place()).collect();
+            let forgotten = case.writes().iter().map(|write| write.0).filter(|place| !read.contains(place));
+            let values = |place| {
+                case.guard
+                    .test(place)
+                    .map_or(rules.domain_size(place), |allowed| allowed.iter().filter(|&&it| it).count())
+            };
+            forgotten.map(values).fold(1, usize::saturating_mul).min(CASE_ALLOWANCE) * (1 + case.guard.tests.len())
+        };
+        WORK_FOR_A_TEST * self.list.iter().map(tests).sum::<usize>() as u64
+    }
+
     /// Cases that lead from a state to every state from which a move leads to it. Traps count as illegal.
     /// `None` if some move wins, or cannot be undone in a modest number of ways.
     pub fn inverse(&self, rules: &Rules, limits: &Limits) -> Result<Option<Self>, Stop> {

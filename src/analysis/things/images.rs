@@ -7,12 +7,13 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::MOST_WORK;
 use crate::analysis::cases::{Guard, Source};
 use crate::ir::{Expr, ExprId, Exprs, Nary, PlaceId, Rules};
 
 const MOST_RUNS: usize = 64;
-/// Making ready to evaluate an expression is this many times the work of evaluating it.
-const PREPARATION: usize = 8;
+/// Making ready to evaluate an expression is as much work as reading this many operands.
+const PREPARATION: usize = 24;
 
 pub struct Images<'i> {
     exprs: &'i Exprs,
@@ -26,7 +27,7 @@ pub struct Images<'i> {
     registers: FxHashMap<ExprId, usize>,
     expiring: Vec<Vec<usize>>,
     width: usize,
-    /// In expressions evaluated.
+    /// In operands read.
     pub work: usize,
 }
 
@@ -84,8 +85,8 @@ impl<'i> Images<'i> {
     fn run(&mut self, root: ExprId, old: u16) -> Option<Vec<u16>> {
         let mut runs: Vec<Run> = vec![vec![None; self.width]];
         for (&id, expiring) in self.order.iter().zip(&self.expiring) {
-            self.work += runs.len();
-            if runs.len() > MOST_RUNS {
+            self.work += runs.len() * (2 + self.exprs.operands(id).size_hint().0);
+            if runs.len() > MOST_RUNS || self.work > MOST_WORK {
                 return None;
             }
             let register = self.registers[&id];
@@ -101,6 +102,7 @@ impl<'i> Images<'i> {
                 }
             }
             if runs.len() > before {
+                self.work += runs.len() * self.width;
                 runs.sort_unstable();
                 runs.dedup();
             }

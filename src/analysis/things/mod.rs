@@ -22,9 +22,9 @@ use super::{Licence, Obstacle};
 use crate::ir::PlaceId;
 use crate::limits::Stop;
 
-/// In hops, and in expressions that are evaluated to find them.
-const MOST_WORK: usize = 1 << 22;
-const WORK_FOR_A_HOP: usize = 2;
+/// In hops, and in operands that are read to find them.
+const MOST_WORK: usize = 1 << 23;
+const WORK_FOR_A_HOP: usize = 4;
 
 pub type Fact = (PlaceId, u16);
 

@@ -10,6 +10,10 @@ use crate::meaning::tree::Comparison;
 use crate::meaning::values::operators;
 use crate::meaning::{Fallible, ITEMS_PER_STEP, Value};
 
+/// A longer list is looked up, if a tuple has no more than so many cases for each of its items.
+const FEW_ITEMS: usize = 16;
+const SPARSEST: u64 = 4;
+
 /// Whether comparing two kinds that cannot be equal is a mistake, as it is for `==`, or just false.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kinds {
@@ -150,6 +154,11 @@ impl Lowerer<'_> {
             });
         }
         let entries = self.entries(items)?;
+        // A pair of coordinates picks its answer from a table, where comparing it with each square would be a test for each.
+        let is_dense = entries.len() > FEW_ITEMS && self.combinations(&axes) <= SPARSEST * entries.len() as u64;
+        if is_dense && !items.has_opaque() && matches!(item, Value::Tuple(_)) {
+            return self.lift_test(&pair, &|known| operators::contains(&*known[0].items()?, &known[1]));
+        }
         let among = |this: &mut Self, item: &Value| this.matches(&entries, item).map(|matches| this.exprs.or(matches));
         let axes = self.axes(&pair[1..]);
         let has_known_items = !entries.iter().any(|(_, item)| item.has_opaque());

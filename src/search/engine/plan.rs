@@ -31,6 +31,8 @@ pub struct Pace {
     pub weight_ahead: u32,
     /// Whether it is dropped if it falls far behind a rival.
     pub is_optional: bool,
+    /// How much of its bound counts against its rivals. One whose states are dear looks better early than it proves.
+    pub credit: f64,
     /// Once there is a solution, it rests when it has been given this much.
     pub budget: u64,
 }
@@ -87,7 +89,7 @@ impl Pace {
     pub const RESERVE: Self = Self::shared(0);
 
     pub const fn shared(weight: u32) -> Self {
-        Self { after: 0, lead: 0, weight, weight_ahead: weight, is_optional: false, budget: u64::MAX }
+        Self { after: 0, lead: 0, weight, weight_ahead: weight, is_optional: false, credit: 1.0, budget: u64::MAX }
     }
 
     pub const fn after(self, after: u64) -> Self {

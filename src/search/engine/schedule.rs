@@ -137,11 +137,12 @@ impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
         let mut rivals: Vec<_> = self.plan.entries.iter_mut().filter(|entry| is_rival(entry)).collect();
         // Turns double, so this takes in the one of each that came nearest.
         let equal_work = rivals.iter().map(|rival| rival.given).min().unwrap_or(0).saturating_mul(3) / 2;
-        let greatest = rivals.iter().map(|rival| rival.bound_at(equal_work)).max().unwrap_or(0);
+        let standing = |rival: &Entry<T, S>| (rival.bound_at(equal_work) as f64 * rival.pace.credit) as u64;
+        let greatest = rivals.iter().map(|rival| standing(rival)).max().unwrap_or(0);
         // If an argument has proved more than any of them, a solution may be all that is missing.
         let is_led = rivals.iter().any(|rival| rival.bound_at(u64::MAX) >= self.best.lower_bound());
         for rival in &mut rivals {
-            let bound = rival.bound_at(equal_work);
+            let bound = standing(rival);
             rival.is_behind = bound < greatest && rival.bound_at(u64::MAX) < self.best.lower_bound();
             rival.is_ahead = is_led && bound == greatest;
             if rival.pace.is_optional && (bound as f64) < HOPELESS * greatest as f64 {

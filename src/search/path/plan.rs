@@ -53,6 +53,7 @@ const PROVING: u32 = 4;
 const AHEAD: u32 = 48;
 const AHEAD_WHEN_OPTIMAL: u32 = 160;
 
+const LANDMARK_CREDIT: f64 = 0.85;
 const BEAM_WIDTH: usize = 1 << 14;
 /// For a solution that is only something to fall back on, or where each state has many neighbours.
 const NARROW_BEAM_WIDTH: usize = 1 << 8;
@@ -211,8 +212,10 @@ impl Planner {
         let is_forced = RELAXED_METHODS.iter().any(|name| switches.forces(name));
         match tables.relaxation() {
             Ok(relaxation) if is_forced || bound(Heuristic::Relaxation(relaxation)) > by_distances => {
-                let rival = Pace { is_optional: true, ..self.prover(GENERAL) };
-                plan.admit("landmarks", Role::Proves, rival, AStar::new(Basis::Relaxation, self.room()));
+                if self.effort != Effort::Quick || is_forced {
+                    let rival = Pace { is_optional: true, credit: LANDMARK_CREDIT, ..self.prover(GENERAL) };
+                    plan.admit("landmarks", Role::Proves, rival, AStar::new(Basis::Relaxation, self.room()));
+                }
                 plan.admit("relaxed", Role::Finds, self.finder(2), BestFirst::new(Basis::Relaxation));
             }
             licence => {

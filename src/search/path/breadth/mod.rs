@@ -47,6 +47,7 @@ const FAULT_WORK: u64 = 16_000_000;
 /// More symmetry is worth its price if it merges one in so many of this many states.
 const MERGING_SHARE: usize = 64;
 const MERGING_SAMPLE: usize = 1 << 13;
+const TRIFLING_WORK: u64 = 1 << 20;
 const NODES_WORTH_REPORTING: u64 = 1000;
 
 pub struct Breadth<'a> {
@@ -58,6 +59,8 @@ pub struct Breadth<'a> {
     meeting: Option<(u64, Key)>,
     /// The allowance for the next attempt to list the goals, if there is to be one.
     goal_allowance: Option<usize>,
+    /// The backward side waits until the forward one has done as much work as it takes to prepare.
+    backward_work: u64,
     /// Forward work for earlier starts, which the backward side may match.
     credit: usize,
     limits: &'a Limits,
@@ -74,6 +77,7 @@ impl<'a> Breadth<'a> {
             start: State::new(),
             meeting: None,
             goal_allowance: Some(FIRST_GOAL_ALLOWANCE),
+            backward_work: facts.cases.inverse_work(facts.rules),
             credit: 0,
             limits: facts.limits,
         }
@@ -257,6 +261,9 @@ impl<'a> Breadth<'a> {
     fn try_backward(&mut self, facts: &Facts) -> Result<bool, Stop> {
         let earned = FIRST_GOAL_ALLOWANCE.max(self.front.backlog() / STATES_FOR_EACH_GOAL);
         let Some(allowance) = self.goal_allowance.filter(|&allowance| allowance <= earned) else { return Ok(false) };
+        if self.backward_work > self.kernel.work(self.front.expanded, self.front.nodes) + TRIFLING_WORK {
+            return Ok(false);
+        }
         let Some(goals) = facts.goals(&self.start, allowance)? else {
             self.goal_allowance = self.next_goal_allowance(allowance);
             return Ok(false);
