@@ -41,6 +41,11 @@ impl<'a> Facts<'a> {
         })
     }
 
+    /// For the same moves, with guards that say more.
+    pub fn with_cases(&self, cases: Cases) -> Self {
+        Self { cases, pools: self.pools.clone(), inverse: OnceCell::new(), last_goals: RefCell::new(None), ..*self }
+    }
+
     /// The moves backwards, if they can be derived.
     pub fn inverse(&self) -> Result<Option<&Cases>, Stop> {
         Ok(cached(&self.inverse, || self.cases.inverse(self.rules, self.limits))?.as_ref())

@@ -10,7 +10,7 @@ pub use distances::{Distances, Workspace};
 pub use matching::Matcher;
 
 use super::facts::Facts;
-use super::things::{self, Slides, Things, View};
+use super::things::{self, Pointer, Slides, Things, View};
 use super::{Licence, Obstacle};
 use crate::limits::Stop;
 
@@ -19,6 +19,8 @@ pub struct Bounds {
     pub distances: Licence<Distances>,
     pub slides: Licence<Slides>,
     pub adjacency: Licence<Adjacency>,
+    /// If there is one, `slides` needs it to hold too. No symmetry may be applied under that.
+    pub pointer: Option<Pointer>,
 }
 
 impl Bounds {
@@ -26,7 +28,9 @@ impl Bounds {
         let adjacency = Adjacency::of(facts, start)?;
         let goals = match things::conjunctions(facts, start)? {
             Ok(goals) => goals,
-            Err(obstacle) => return Ok(Self { distances: Err(obstacle.clone()), slides: Err(obstacle), adjacency }),
+            Err(obstacle) => {
+                return Ok(Self { distances: Err(obstacle.clone()), slides: Err(obstacle), adjacency, pointer: None });
+            }
         };
         let in_view = |view| -> Result<_, Stop> {
             let things = Things::of(facts, start, view, &goals)?;
@@ -45,6 +49,11 @@ impl Bounds {
             }
             slides = slides.or_else(|obstacle| other_slides.or(Err(obstacle)));
         }
-        Ok(Self { distances, slides, adjacency })
+        let pointer = if slides.is_err() { Pointer::find(facts, start) } else { None };
+        if let Some(pointer) = &pointer {
+            let facts = &facts.with_cases(pointer.spelt_out(facts));
+            slides = Things::of(facts, start, View::Contents, &goals)?.and_then(|things| Slides::of(&things, facts));
+        }
+        Ok(Self { distances, slides, adjacency, pointer })
     }
 }

@@ -93,7 +93,12 @@ impl Relaxation {
             gives: renumbered(&old.gives),
             cost: old.cost,
         });
-        let operators = operators.filter(|operator| !operator.gives.is_empty()).collect_vec();
+        let (free, mut operators): (Vec<_>, Vec<_>) =
+            operators.filter(|operator| !operator.gives.is_empty()).partition(|operator| operator.cost == 0);
+        // Free operators with the same needs are as good as one.
+        let free =
+            free.into_iter().map(|operator| (operator.needs, operator.gives)).into_group_map().into_iter().sorted();
+        operators.extend(free.map(|(needs, gives)| Operator { needs, gives: gives.concat().into(), cost: 0 }));
         Self {
             facts: numbers[..pairs.degree()].to_vec(),
             pairs,

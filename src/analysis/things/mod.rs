@@ -8,12 +8,14 @@
 
 mod goal;
 mod images;
+mod pointer;
 mod slides;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 pub use goal::{Conjunction, conjunctions};
+pub use pointer::Pointer;
 pub use slides::{Slide, Slides};
 
 use super::cases::{Case, Effect, Source};

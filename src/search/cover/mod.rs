@@ -90,6 +90,7 @@ pub fn count(problem: Problem<'_>, start: &[u16], distinct: bool) -> Result<Coun
     let mut counted = count_under(problem, start, has_classes, !has_classes, job)?.expect("nothing was resumed");
     if distinct && !has_classes {
         counted.counts.distinct = Some(counted.counts.solutions.clone());
+        counted.tally.classes = counted.tally.solutions.clone();
     }
     Ok(counted)
 }

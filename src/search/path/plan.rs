@@ -216,7 +216,7 @@ impl Planner {
                     let rival = Pace { is_optional: true, credit: LANDMARK_CREDIT, ..self.prover(GENERAL) };
                     plan.admit("landmarks", Role::Proves, rival, AStar::new(Basis::Relaxation, self.room()));
                 }
-                plan.admit("relaxed", Role::Finds, self.finder(2), BestFirst::new(Basis::Relaxation));
+                plan.admit("relaxed", Role::Finds, self.finder(4), BestFirst::new(Basis::Relaxation));
             }
             licence => {
                 let obstacle = licence

@@ -74,6 +74,14 @@ impl<'a> Tables<'a> {
             self.informed.take();
             self.breadth = None;
         }
+        if self
+            .informed
+            .get()
+            .and_then(|informed| informed.bounds.pointer.as_ref())
+            .is_some_and(|pointer| !pointer.holds_in(start))
+        {
+            self.informed.take();
+        }
         if let Some(Ok(group)) = self.group.get_mut() {
             group.begin(start);
         }

@@ -1,77 +1,39 @@
 //! Greedy best-first search. It keeps every state that it sees, so it finds a solution if there is one and memory lasts.
-//!
-//! The states wait in buckets, by how far they seem from the goal, and each bucket gives its nearest first. Every other
-//! turn goes to the best bucket. The rest go round them all, so that progress which was made too soon is not a trap.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use itertools::Itertools;
 
-use indexmap::IndexMap;
-use indexmap::map::Entry;
-use rustc_hash::FxBuildHasher;
-
-use super::{Expander, Prospect, Workspace, measure_of_unmet, shorten};
+use super::buckets::Buckets;
+use super::{Expander, Workspace, measure_of_unmet, shorten};
+use crate::analysis::group::Pairs;
 use crate::ir::Turn;
 use crate::limits::{Reservation, Stop};
 use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::path::breadth::route;
 use crate::search::path::heuristic::Basis;
 use crate::search::path::kernel::{Key, Program};
+use crate::search::path::store::Store;
 use crate::search::path::{Best, Tables};
 
-/// What a state takes besides its key, while a growing table holds both its old and its new room.
-const STATE_BYTES: usize = 160;
 /// It leaves the rest of the memory to the other methods.
 const MEMORY_SHARE: usize = 3;
+/// States that are expanded together, as the kernel takes hardly longer over several than over one.
+const BATCH: usize = 8;
 
 pub struct BestFirst {
     basis: Basis,
     progress: Option<Progress>,
 }
 
-impl BestFirst {
-    pub fn new(basis: Basis) -> Self {
-        Self { basis, progress: None }
-    }
-}
-
 struct Progress {
     unmet: Program,
-    /// Each state, with the number of the one that it was first made from. The start is number 0.
-    seen: IndexMap<Key, u32, FxBuildHasher>,
+    seen: Store<u32>,
     waiting: Buckets,
     room: Reservation,
 }
 
-#[derive(Default)]
-struct Buckets {
-    /// By rank: each state's tie-break and number.
-    heaps: BTreeMap<u32, BinaryHeap<Reverse<(u32, u32)>>>,
-    turns: u64,
-    last_in_round: u32,
-}
-
-impl Buckets {
-    fn push(&mut self, prospect: Option<Prospect>, state: u32) {
-        if let Some(Prospect { rank, tie_break }) = prospect {
-            self.heaps.entry(rank).or_default().push(Reverse((tie_break, state)));
-        }
-    }
-
-    fn pop(&mut self) -> Option<(Prospect, u32)> {
-        let mut rank = *self.heaps.keys().next()?;
-        self.turns += 1;
-        if self.turns.is_multiple_of(2) && rank != Prospect::SOLVED.rank {
-            let later = self.heaps.range(self.last_in_round.saturating_add(1)..).next();
-            rank = later.map_or(rank, |(&rank, _)| rank);
-            self.last_in_round = rank;
-        }
-        let heap = self.heaps.get_mut(&rank)?;
-        let Reverse((tie_break, state)) = heap.pop()?;
-        if heap.is_empty() {
-            self.heaps.remove(&rank);
-        }
-        Some((Prospect { rank, tie_break }, state))
+impl BestFirst {
+    pub fn new(basis: Basis) -> Self {
+        Self { basis, progress: None }
     }
 }
 
@@ -82,45 +44,50 @@ impl Method<Tables<'_>, Vec<Turn>> for BestFirst {
         let limits = meter.limits;
         let Progress { unmet, seen, waiting, room } = self.progress.get_or_insert_with(|| Progress {
             unmet: measure_of_unmet(kernel.rules),
-            seen: IndexMap::default(),
-            waiting: Buckets::default(),
+            seen: Store::new(kernel.layout.words),
+            waiting: Buckets::new(Pairs::of(kernel.rules)),
             room: limits.ledger.open(),
         });
         let expander = Expander { search, unmet, heuristic };
         let mut workspace = Workspace::default();
-        if seen.is_empty() {
-            waiting.push(expander.prospect(&expander.start(), &mut workspace), 0);
-            seen.insert(expander.start(), 0);
+        if seen.len() == 0 {
+            let (number, _) = seen.add(&expander.start(), None);
+            expander
+                .prospect(&expander.start(), &mut workspace)
+                .into_iter()
+                .for_each(|it| waiting.push(it, &[], 0, number));
         }
-        let node_work = expander.node_work();
-        let state_bytes = STATE_BYTES + size_of::<u32>() * kernel.layout.words;
-        let most_states = (limits.ledger.capacity() / MEMORY_SHARE / state_bytes).min(i32::MAX as usize);
+        let node_work = expander.node_work(BATCH);
         meter.report("looking for any solution", None);
-        while let Some((prospect, parent)) = waiting.pop() {
-            if prospect == Prospect::SOLVED {
-                return Ok(expander.offer(chain(seen, parent), best, meter)?);
+        while waiting.solved().is_none() {
+            let batch = std::iter::from_fn(|| waiting.pop()).take(BATCH).collect_vec();
+            if batch.is_empty() {
+                best.refute("Every state that the moves reach was looked at, but for dead ends, and none is a goal.");
+                return Ok(());
             }
-            if expander.expand(&seen.keys()[parent as usize], &mut workspace) {
-                let chain = shorten(kernel, chain(seen, parent), meter)?;
+            let keys = batch.iter().flat_map(|parent| seen.key(parent.number)).copied().collect_vec();
+            if let Some(faulty) = expander.expand(&keys, &mut workspace) {
+                let chain = shorten(kernel, chain(seen, batch[faulty].number), meter)?;
                 return Err(route::fault(kernel, &search.start, &chain, limits).into());
             }
             let neighbours = std::mem::take(&mut workspace.neighbours);
-            for key in neighbours.chunks_exact(kernel.layout.words) {
-                if let Entry::Vacant(slot) = seen.entry(key.into()) {
-                    waiting.push(expander.prospect(key, &mut workspace), slot.index() as u32);
-                    slot.insert(parent);
+            let origins = std::mem::take(&mut workspace.origins);
+            for (key, origin) in neighbours.chunks_exact(kernel.layout.words).zip(&origins) {
+                let parent = batch[origin.parent as usize];
+                if let (number, true) = seen.add(key, Some(parent.number))
+                    && let Some(prospect) = expander.prospect(key, &mut workspace)
+                {
+                    waiting.push(prospect, &workspace.state, parent.depth + 1, number);
                 }
             }
-            let made = (neighbours.len() / kernel.layout.words) as u64;
-            workspace.neighbours = neighbours;
-            if seen.len() > most_states {
+            if seen.bytes() > limits.ledger.capacity() / MEMORY_SHARE {
                 return Err(End::OutOfRoom);
             }
-            room.resize(seen.len() * state_bytes)?;
+            room.resize(seen.bytes())?;
+            let made = origins.len() as u64;
             meter.spend(made, made.max(1) * node_work + heuristic.take_work(&mut workspace.heuristic))?;
         }
-        best.refute("Every state that the moves reach was looked at, but for dead ends, and none is a goal.");
-        Ok(())
+        Ok(expander.offer(chain(seen, waiting.solved().expect("it was just seen")), best, meter)?)
     }
 
     fn account(&self, _: &mut Tables<'_>) -> Result<Account, Stop> {
@@ -136,9 +103,6 @@ impl Method<Tables<'_>, Vec<Turn>> for BestFirst {
     }
 }
 
-fn chain(seen: &IndexMap<Key, u32, FxBuildHasher>, last: u32) -> Vec<Key> {
-    let numbers = std::iter::successors(Some(last), |&number| (number > 0).then(|| seen[number as usize]));
-    let mut chain: Vec<Key> = numbers.map(|number| seen.keys()[number as usize].clone()).collect();
-    chain.reverse();
-    chain
+fn chain(seen: &Store<u32>, last: u32) -> Vec<Key> {
+    seen.chain(last).into_iter().rev().map(Key::from_slice).collect()
 }

@@ -3,6 +3,7 @@
 
 mod beam;
 mod best_first;
+mod buckets;
 mod shorten;
 mod unmet;
 
@@ -34,7 +35,7 @@ struct Expander<'e, 'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Prospect {
     /// One more than how much of the goal it leaves unmet, and then the distances of things; or one more than the moves of a
-    /// relaxed solution, and then what is unmet.
+    /// relaxed solution.
     rank: u32,
     tie_break: u32,
 }
@@ -59,17 +60,18 @@ impl<'a> Expander<'_, 'a> {
         self.search.kernel.key(Some(&self.search.start), &mut Scratch::default())
     }
 
-    fn node_work(&self) -> u64 {
+    /// For each neighbour, if this many states are expanded together.
+    fn node_work(&self, batch: usize) -> u64 {
         let measures = self.unmet.len() + self.search.start.len() / 2;
-        NODE_WORK + self.search.kernel.lone_child_work() + measures as u64 / INSTRUCTIONS_FOR_WORK
+        NODE_WORK + self.search.kernel.child_work_in(batch) + measures as u64 / INSTRUCTIONS_FOR_WORK
     }
 
-    /// Leaves the neighbours in the workspace, and says whether a move faults.
-    fn expand(&self, key: &[u32], workspace: &mut Workspace<'a>) -> bool {
+    /// Leaves the neighbours in the workspace, and gives the number of a key from which a move faults.
+    fn expand(&self, keys: &[u32], workspace: &mut Workspace<'a>) -> Option<usize> {
         let Workspace { scratch, neighbours, origins, .. } = workspace;
         neighbours.clear();
         origins.clear();
-        self.search.kernel.expand_all(key, scratch, neighbours, origins).is_some()
+        self.search.kernel.expand_all(keys, scratch, neighbours, origins)
     }
 
     /// `None` for a dead end.
@@ -80,12 +82,12 @@ impl<'a> Expander<'_, 'a> {
         }
         kernel.layout.unpack(key, &mut workspace.state);
         let distance = self.heuristic.estimate(&workspace.state, &mut workspace.heuristic)?;
+        let narrowed = |figure: u64| figure.min(u64::from(u32::MAX - 1)) as u32;
+        if let Heuristic::Relaxation(_) = self.heuristic {
+            return Some(Prospect { rank: narrowed(distance) + 1, tie_break: 0 });
+        }
         let unmet: i64 = self.unmet.run(&workspace.state, &mut workspace.registers).sum();
-        let [unmet, distance] = [unmet as u64, distance].map(|figure| figure.min(u64::from(u32::MAX - 1)) as u32);
-        Some(match self.heuristic {
-            Heuristic::Relaxation(_) => Prospect { rank: distance + 1, tie_break: unmet },
-            _ => Prospect { rank: unmet + 1, tie_break: distance },
-        })
+        Some(Prospect { rank: narrowed(unmet as u64) + 1, tie_break: narrowed(distance) })
     }
 
     /// Offers the solution along a chain from the start to a state that is as good as solved.

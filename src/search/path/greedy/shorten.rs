@@ -37,7 +37,7 @@ pub fn shorten(kernel: &Kernel, chain: Vec<Key>, meter: &Meter<'_>) -> Result<Ve
     let mut near: IndexMap<Key, _, FxBuildHasher> = chain.iter().map(|key| (key.clone(), UNREACHED)).collect();
     let last = near.get_index_of(&chain[chain.len() - 1]).expect("it was just added");
     let earned = (meter.work / WORK_FOR_A_NODE).min(SHORT_CUT_NODES as u64) as usize;
-    let allowance = (earned / kernel.lone_child_work().div_ceil(4) as usize).min(limits.memory / MEMORY_FOR_A_STATE);
+    let allowance = (earned / kernel.child_work_in(1).div_ceil(4) as usize).min(limits.memory / MEMORY_FOR_A_STATE);
     let mut next = 0;
     let mut nodes = 0;
     while let Some(key) = near.get_index(next).filter(|_| nodes < allowance).map(|(key, _)| key.clone()) {

@@ -171,12 +171,12 @@ impl<'a> Kernel<'a> {
         neighbours.saturating_mul(self.child_work).saturating_add(parents.saturating_mul(parent_time) / WORK)
     }
 
-    /// What making a neighbour costs if states are expanded one at a time, supposing that each has a few.
-    pub fn lone_child_work(&self) -> u64 {
+    /// What making a neighbour costs if only this many states are expanded at a time, supposing that each has a few.
+    pub fn child_work_in(&self, batch: usize) -> u64 {
         let machine = self.whole();
         let own = machine.mean(|rule| rule.code.as_ref().map_or(0, Code::len) as u64);
         let shared = machine.screen.len() + self.filter.as_ref().map_or(0, Code::len);
-        self.child_work + (own + shared as u64 / 4 + self.goal.1.len() as u64) * DISPATCH / WORK
+        self.child_work + (own + (shared / 4 / batch) as u64 + self.goal.1.len() as u64) * DISPATCH / WORK
     }
 
     /// An upper bound on the neighbours of a state in one class, but for unlisted choices.

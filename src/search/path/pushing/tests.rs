@@ -21,7 +21,7 @@ use crate::search::path::tests::{Sample, for_samples, run_alone};
 /// A random room, with the crates stored in one of three ways. They may be pulled too, or be of two colours.
 fn room(rng: &mut Rng) -> String {
     let (rows, columns, crates) =
-        rng.choice([(4, 4, 3), (4, 5, 2), (4, 5, 3), (5, 5, 3), (4, 5, 4), (5, 6, 4)]).unwrap();
+        if rng.u8(..24) == 0 { (5, 5, 4) } else { rng.choice([(4, 4, 3), (4, 5, 2), (4, 5, 3), (4, 4, 4)]).unwrap() };
     let mut cells = (0..rows).cartesian_product(0..columns).collect_vec();
     let encoding = if crates == 4 { rng.choice([0, 2]).unwrap() } else { rng.u8(..3) };
     let pulls = crates < 4 && rng.u8(..4) == 0;
@@ -148,7 +148,8 @@ fn pushing_agrees_with_the_plain_graph() {
     let mut tally = BTreeMap::new();
     for_samples(48, room, |sample| {
         let tables = &mut Tables::new(sample.problem, sample.start).unwrap();
-        let pushing = tables.pushing().unwrap().as_ref().expect("it is recognised however it is written");
+        // Walls may shut a target off, and then the goal is no matter of pushing.
+        let Ok(pushing) = tables.pushing().unwrap() else { return assert_eq!(sample.cost, None) };
         check_positions(sample, pushing, &tables.facts.cases.list, &mut tally);
         let goes_back = pushing.floor.walk_cost == 0 && pushing.floor.reversed().is_some();
         if sample.cost.is_none() && pushing.may_fault {

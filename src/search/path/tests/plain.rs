@@ -52,7 +52,7 @@ impl Graph {
         let mut costs = self.is_goal.iter().map(|&is_goal| is_goal.then_some(0)).collect_vec();
         loop {
             let before = costs.clone();
-            for (node, edges) in self.edges.iter().enumerate() {
+            for (node, edges) in self.edges.iter().enumerate().rev() {
                 let through =
                     |&(_, cost, next): &(_, u64, usize)| Some(costs[next]? + if counts_moves { 1 } else { cost });
                 costs[node] = edges.iter().filter_map(through).chain(costs[node]).min();
