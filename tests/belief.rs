@@ -109,8 +109,8 @@ fn solve_runs_the_plan_that_explain_prints() {
     };
     let planned = puzc(["explain", file, "--set=holes=17"]).json();
     let ran = names(&puzc(["solve", file, "--set=holes=17"]).json()["stats"]["methods"]);
-    assert_eq!(ran, ["informed", "backward", "deepening", "small-listing", "greedy"]);
-    assert_eq!(names(&planned["plan"]), [&ran[..], &[json!("listing")]].concat());
+    assert_eq!(ran, ["informed", "backward", "deepening", "small-listing", "greedy", "symmetry"]);
+    assert_eq!(names(&planned["plan"]), [&ran[..5], &[json!("listing")], &ran[5..]].concat());
     assert_eq!(planned["method"], "deepening search over sets of possible states");
 }
 

@@ -38,14 +38,15 @@ fn threads_and_kernels_give_the_same_moves() {
 
 #[test]
 fn a_search_that_runs_out_of_room_changes_method() {
-    // The guard keeps the moves from forming a group. It takes `begin` and one move for each of ten lamps.
-    let source = "state lamp[0..<40]: bool = false
+    // The guard keeps the moves from forming a group, and the sums hide the goal from every bound. The lamps' weights differ,
+    // so there is no symmetry. The first sum needs seven lamps lit, and the first seven give both.
+    let source = "state lamp[0..<30]: 0..=1 = 0
         state started: bool = false
         move begin { started = true }
-        move light(i in 0..<40) { require started; flip(lamp[i]) }
-        goal started and all(lamp[0..<10]) and not any(lamp[10..<40])";
+        move light(i in 0..<30) { require started; lamp[i] = 1 - lamp[i] }
+        goal sum(lamp) == 7 and sum(i * lamp[i] for i in 0..<30) == 21";
     let result = puzc_on("solve", source).args(["--optimal", "--memory-limit", "30M", "--threads", "1"]).json();
-    assert_eq!((&result["cost"], &result["optimal"]), (&json!(11), &json!(true)));
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(8), &json!(true)));
     let methods = result["stats"]["methods"].as_array().unwrap();
     assert!(methods.iter().any(|run| run["name"] == "breadth-first" && run["out_of_room"] == true), "{methods:?}");
     assert!(ran(&result, "frontier"), "{methods:?}");
@@ -102,12 +103,13 @@ fn solve_runs_only_the_methods_that_explain_lists() {
 
 #[test]
 fn a_quick_solution_of_a_huge_guarded_puzzle_is_labelled() {
+    // No bound sees into the count, and no invariant holds, as lighting a lamp puts out the next.
     let source = "state lamp[0..<60]: bool = false
-        move light(i in 0..<60) { require not lamp[i]; lamp[i] = true }
-        goal all(lamp)";
+        move light(i in 0..<60) { require not lamp[i]; lamp[i] = true; lamp[(i + 1) % 60] = false }
+        goal count(lamp) >= 58";
     let result = puzc_on("solve", source).args(["--quick"]).json();
-    assert_eq!((&result["cost"], &result["optimal"]), (&json!(60), &json!(false)));
-    assert!((1..60).contains(&result["lower_bound"].as_u64().unwrap()));
+    assert!(result["cost"].as_u64().unwrap() >= 58 && result["optimal"] == false, "{result}");
+    assert!((1..58).contains(&result["lower_bound"].as_u64().unwrap()));
 }
 
 #[test]
@@ -164,4 +166,75 @@ fn a_space_too_large_for_the_table_is_explored_by_rank() {
     let tight = puzc(arguments).args(["--memory-limit", "32M"]).json();
     assert_eq!(tight["states"], 4u64.pow(10).to_string());
     assert_eq!(tight["layers"], roomy["layers"]);
+}
+
+#[test]
+fn sliding_tiles_get_their_tables_however_they_are_written() {
+    // The twelfth of Korf's positions takes 45 moves.
+    let common = "use \"std/grid\"\nconst grid = box(4, 4)\nconst first = [14, 1, 9, 6, 4, 8, 12, 5, 7, 2, 3, 0, 10, 11, 13, 15]";
+    for rules in [
+        "state tile[grid]: 0..<16 = first
+        move slide(p in grid, d in [(0, 1), (1, 0)]) where p + d in grid { require 0 in tile[[p, p + d]]; swap(tile[p], tile[p + d]) }
+        goal tile == 0..<16",
+        "state tile[grid]: 0..<16 = first\nstate gap: grid = (2, 3)
+        move slide(d in orthogonal) { require gap + d in grid; swap(tile[gap], tile[gap + d]); gap += d }
+        goal tile == 0..<16",
+        "state at[t in 0..<16]: grid = grid[index_of(first, t)]
+        move slide(t in 1..<16) { require at[t] - at[0] in orthogonal; swap(at[t], at[0]) }
+        goal at == grid",
+    ] {
+        let result = puzc_on("solve", &format!("{common}\n{rules}")).args(["--optimal"]).json();
+        assert_eq!((&result["cost"], &result["optimal"]), (&json!(45), &json!(true)));
+        assert!(ran(&result, "patterns"), "{rules}");
+    }
+}
+
+#[test]
+fn thirty_pancakes_are_sorted_by_counting_wrong_neighbours() {
+    // Iterative deepening with the gap heuristic, in another program, gives the cost.
+    let source = "state stack[0..<30]: 1..=30 = [
+            22, 29, 3, 2, 12, 27, 20, 7, 8, 13, 5, 19, 30, 16, 9, 26, 17, 11, 23, 28, 24, 6, 4, 21, 18, 14, 1, 10, 15, 25]
+        move turn(k in 2..=30) { reverse(stack[0..<k]) }
+        goal stack == 1..=30";
+    let result = puzc_on("solve", source).args(["--optimal"]).json();
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(29), &json!(true)));
+    assert!(ran(&result, "adjacency"));
+}
+
+#[test]
+fn errands_that_cannot_be_shared_are_counted_by_landmarks() {
+    // Each of 20 locks needs its own key cut first, or else the dearer pick: 20 times 2 + 1.
+    let source = "state key[0..<20]: bool = false\nstate open[0..<20]: bool = false
+        move cut(i in 0..<20) with cost = 2 { key[i] = true }
+        move unlock(i in 0..<20) { require key[i]; open[i] = true }
+        move pick(i in 0..<20) with cost = 4 + i { open[i] = true }
+        goal all(open)";
+    let result = puzc_on("solve", source).args(["--optimal"]).json();
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(60), &json!(true)));
+    assert!(ran(&result, "landmarks"));
+}
+
+#[test]
+fn an_invariant_refutes_the_french_board_with_its_reason() {
+    // Colouring the diagonals in threes shows that the game from the centre cannot end with one peg.
+    let source = r#"use "std/grid"
+        const holes = cells("..###../.#####./#######/#######/#######/.#####./..###..")
+        state peg[p in holes]: bool = p != (3, 3)
+        move jump(p in holes, d in orthogonal) where p + d in holes and p + 2 * d in holes {
+            require peg[p] and peg[p + d] and not peg[p + 2 * d]
+            flip(peg[p], peg[p + d], peg[p + 2 * d])
+        }
+        goal count(peg) == 1"#;
+    let run = puzc_on("solve", source).run().exits(1);
+    assert!(run.stdout.contains("parity"), "{}", run.stdout);
+}
+
+#[test]
+fn a_large_warehouse_is_searched_by_pushes() {
+    // Each of the six crates is seven pushes from the column of targets, and nothing is in its way.
+    let rows = ["#@ $      .#"].into_iter().chain(["#  $      .#"; 5]).collect::<Vec<_>>().join("/");
+    let source = format!("use \"std/sokoban\" with walk_cost = 0, level = \"############/{rows}/############\"");
+    let result = puzc_on("solve", &source).args(["--optimal"]).json();
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(42), &json!(true)));
+    assert!(ran(&result, "pushing"));
 }

@@ -258,3 +258,56 @@ fn turns_that_always_do_the_same_keep_their_own_images() {
     let report = puzc_on("solve", source).args(["--count"]).json();
     assert_eq!([&report["solutions"], &report["distinct"]], ["2", "2"]);
 }
+
+fn queens_without_claims() -> String {
+    let text = std::fs::read_to_string(common::root().join("puzzles/gallery/queens.puz")).unwrap();
+    text.lines()
+        .filter(|line| !line.starts_with("symmetry") && !line.starts_with("expect"))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+#[test]
+fn symmetries_that_are_found_can_be_pasted_in() {
+    let glasses = "state up[0..<5]: bool = secret
+        move turn(i in 0..<5) { observe up[i]; flip(up[(i + 1) % 5], up[(i + 4) % 5], up[i]) }\ngoal all(up)";
+    let mixed = r#"state a: ["x", "y"] = "x"
+state b: [3, 4] = 3
+        move left { require a == "x"; a = "y" }
+move right { require b == 3; b = 4 }
+goal a == "y" and b == 4"#;
+    let colours = "state c[0..<3]: 0..<3 = 0\nmove paint(i in 0..<3, k in 0..<3) { c[i] = k }\ngoal distinct(c)";
+    // The square's group, the pentagon's, one exchange, and any order of three places and of three colours.
+    for (source, order) in [(&*queens_without_claims(), "8"), (glasses, "10"), (mixed, "2"), (colours, "36")] {
+        let before = puzc_on("explain", source).json();
+        assert_eq!((before["symmetries"].as_array().unwrap().len(), before["symmetry_order"].as_str()), (0, Some("1")));
+        let lines: Vec<&str> =
+            before["found_symmetries"].as_array().unwrap().iter().filter_map(|line| line.as_str()).collect();
+        let pasted = format!("{source}\n{}", lines.join("\n"));
+        assert!(codes(&pasted).is_empty(), "{pasted}");
+        let after = puzc_on("explain", &pasted).json();
+        assert_eq!(
+            (after["symmetry_order"].as_str(), after["found_symmetries"].as_array().map(Vec::len)),
+            (Some(order), Some(0)),
+            "{pasted}"
+        );
+        assert_eq!(
+            puzc_on("explain", source).args(["--no-symmetry"]).json()["found_symmetries"],
+            serde_json::json!([])
+        );
+    }
+}
+
+#[test]
+fn found_symmetries_shorten_a_count_but_make_no_classes() {
+    let count = |options: &[&str]| {
+        puzc_on("solve", &queens_without_claims()).args(["--count", "--set=n=13"]).args(options).json()
+    };
+    let (with, without) = (count(&[]), count(&["--no-symmetry"]));
+    // The classical count.
+    for result in [&with, &without] {
+        assert_eq!((result["solutions"].as_str(), result["distinct"].as_str()), (Some("73712"), Some("73712")));
+    }
+    let nodes = |result: &serde_json::Value| result["stats"]["nodes"].as_u64().unwrap();
+    assert!(2 * nodes(&with) < nodes(&without), "{with} {without}");
+}

@@ -104,7 +104,38 @@ pub fn check(program: &generate::Program, seed: u64, switches: &Switches, tally:
     truth
         .compare(&load(&disguised), &Setup::default(), self::limits(1, switches), tally)
         .map_err(|fault| format!("disguised {fault}\n{disguised}"))?;
+    if switches.forces("symmetry") && !truth.faults && !text.contains("symmetry found_") {
+        check_found(&project, &text, seed, switches, tally)?;
+    }
     Ok(())
+}
+
+/// Pastes in the symmetries that `explain` prints, which must then pass as true claims.
+fn check_found(
+    project: &Arc<Project>,
+    text: &str,
+    seed: u64,
+    switches: &Switches,
+    tally: &mut Tally,
+) -> Result<(), String> {
+    let limits = limits(1, switches);
+    let explain = |puzzle: Puzzle| {
+        Ok((puzzle.rules.class, driver::describe(&puzzle, &mut Searcher::new(&puzzle, &limits))?.found))
+    };
+    let (class, found) = compile(project, &Setup::default(), &limits)
+        .and_then(explain)
+        .map_err(|failure| format!("explain: {}", summary(&failure)))?;
+    if found.is_empty() {
+        return Ok(());
+    }
+    let kind = match class {
+        Class::Path => "found for path",
+        Class::Cover => "found for cover",
+        Class::Belief => "found for belief",
+    };
+    *tally.entry(kind).or_default() += 1;
+    let pasted = generate::Program { declarations: [vec![text.to_owned()], found].concat(), guesses: Vec::new() };
+    check(&pasted, seed, switches, tally).map_err(|fault| format!("pasted {fault}\n{}", pasted.text()))
 }
 
 impl Truth {

@@ -33,7 +33,6 @@ const FORCED: &[&str] = &[
     "landmarks",
     "relaxed",
     "invariants",
-    "symmetry",
     "best-first",
     "beam",
     "listing",
@@ -71,6 +70,15 @@ fn every_method_agrees_too() {
     }
 }
 
+#[test]
+fn symmetries_that_are_found_hold() {
+    let switches = Switches { forced: vec!["symmetry"], ..Switches::default() };
+    let has_found = |tally: &Tally| {
+        ["found for path", "found for cover", "found for belief"].iter().all(|kind| tally.get(kind) >= Some(&3))
+    };
+    assert!(has_found(&check_programs(setting("PUZC_PROGRAMS", PROGRAMS) / 3, switches, has_found)));
+}
+
 /// Checks `count` programs, and then a bounded number more until it has seen enough. Each set of switches has its own.
 fn check_programs(count: u64, switches: Switches, is_enough: impl Fn(&Tally) -> bool + Send) -> Tally {
     let stream = if switches == Switches::default() { 0 } else { FxBuildHasher.hash_one(&switches) << 32 };
@@ -84,6 +92,7 @@ fn check_programs(count: u64, switches: Switches, is_enough: impl Fn(&Tally) -> 
                 break;
             }
             let program = generate::program(seed);
+            let program = if switches.forces("symmetry") { program.unclaimed() } else { program };
             if let Err(fault) = check(&program, seed, switches, &mut tally) {
                 failures += 1;
                 if failures <= FAILURES_SHOWN {

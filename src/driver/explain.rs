@@ -45,7 +45,11 @@ pub fn describe(puzzle: &Puzzle, searcher: &mut Searcher<'_>) -> Result<Descript
     let names =
         |claims: &mut dyn Iterator<Item = usize>| claims.map(|claim| rules.claims[claim].name.clone()).collect();
     let sizes = (0..rules.places.len()).map(|place| rules.places[place].domain.len()).counts();
-    let found = puzzle.symmetries.discover(rules, searcher.problem.limits)?;
+    // A file with a board can declare none.
+    let found = match puzzle.program.board {
+        Some(_) => Vec::new(),
+        None => puzzle.symmetries.discover(rules, searcher.problem.limits)?,
+    };
     let is_taken = |name: &str| puzzle.program.project.globals.iter().any(|global| global.name.text == name);
     Ok(Description {
         found: super::pasting::declarations(&found, rules, is_taken),

@@ -46,6 +46,15 @@ impl Program {
         names.split('@').filter(|part| !part.is_empty()).map(renamed).fold(head.to_owned(), |text, part| text + &part)
     }
 
+    /// The same puzzle, but with only the claims that a `secret` names.
+    pub fn unclaimed(&self) -> Self {
+        let is_needed = |declaration: &&String| {
+            let name = declaration.strip_prefix("symmetry ").and_then(|rest| rest.split([' ', '(']).next());
+            name.is_none_or(|name| self.declarations.iter().any(|other| other.contains(&format!("secret {name}"))))
+        };
+        Self { declarations: self.declarations.iter().filter(is_needed).cloned().collect(), guesses: Vec::new() }
+    }
+
     fn add(&mut self, declaration: impl Into<String>) {
         self.declarations.push(declaration.into());
     }

@@ -21,6 +21,8 @@ use crate::ir::{Relabelling, State};
 use crate::limits::Stop;
 use crate::search::Problem;
 
+const FEW_PROOFS: usize = 4;
+
 pub struct Tables<'a> {
     pub problem: Problem<'a>,
     pub facts: Facts<'a>,
@@ -170,6 +172,13 @@ impl<'a> Tables<'a> {
             let merges = self.breadth.as_ref().is_none_or(|search| search.would_merge_states(&richer))
                 || limits.switches.forces("symmetry");
             candidates.retain(|candidate| merges && richer.seems_to_undo(candidate));
+// One exchange of neighbours and one rotation of them all may do for many exchanges.
+if let [first, rest @ ..] = &candidates[..] && rest.len() > FEW_PROOFS {
+let pair = vec![first.clone(), rest.iter().fold(first.clone(), |product, next| product.then(next))];
+if self.canonical_with(&pair)?.order() == richer.order() {
+candidates = pair;
+}
+}
         }
         let found =
             symmetries.prove(&candidates, rules, limits)?.into_iter().map(|found| found.relabelling).collect_vec();

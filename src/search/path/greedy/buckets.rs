@@ -1,8 +1,8 @@
 //! The queue of best-first search.
 //!
 //! States wait in buckets, by how far they seem from the goal. Every other turn goes to the best bucket, and the rest go round
-//! them all, so that progress which was made too soon is not a trap. A bucket first gives its *novel* states: those in which
-//! some place holds a value that it has held in no earlier state of that bucket. That is the way off a plateau.
+//! them all, so that progress which was made too soon is not a trap. A bucket first gives its most *novel* states: those in which
+//! some place holds a value that it has seldom held in that bucket. That is the way off a plateau.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -13,20 +13,21 @@ use super::Prospect;
 use crate::analysis::group::Pairs;
 
 /// With more pairs of a rank and a fact than this, no further state counts as novel.
-const MOST_NOTED: usize = 1 << 24;
+const MOST_NOTED: usize = 1 << 22;
 
 pub struct Buckets {
     heaps: BTreeMap<u32, BinaryHeap<Reverse<Waiting>>>,
     pairs: Pairs,
-    /// For each rank, the facts that its states have had.
-    noted: FxHashMap<u32, Vec<bool>>,
+    /// For each rank, how many of its states have had each fact.
+noted: FxHashMap<u32, Vec<u16>>,
     turns: u64,
     last_in_round: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Waiting {
-    is_familiar: bool,
+    /// The logarithm of how often its rarest fact had been seen.
+familiarity: u32,
     tie_break: u32,
     pub depth: u32,
     pub number: u32,
@@ -38,14 +39,16 @@ impl Buckets {
     }
 
     pub fn push(&mut self, Prospect { rank, tie_break }: Prospect, state: &[u16], depth: u32, number: u32) {
-        let mut is_familiar = true;
+        let mut rarest = u16::MAX;
         if self.noted.len() * self.pairs.degree() <= MOST_NOTED {
-            let noted = self.noted.entry(rank).or_insert_with(|| vec![false; self.pairs.degree()]);
+            let noted = self.noted.entry(rank).or_insert_with(|| vec![0; self.pairs.degree()]);
             for (&value, place) in state.iter().zip(0..) {
-                is_familiar &= std::mem::replace(&mut noted[self.pairs.point(place, value) as usize], true);
+                let count = &mut noted[self.pairs.point(place, value) as usize];
+*count = count.saturating_add(1);
+rarest = rarest.min(*count);
             }
         }
-        self.heaps.entry(rank).or_default().push(Reverse(Waiting { is_familiar, tie_break, depth, number }));
+        self.heaps.entry(rank).or_default().push(Reverse(Waiting { familiarity: rarest.ilog2(), tie_break, depth, number }));
     }
 
     /// A state that is as good as solved.
