@@ -38,15 +38,16 @@ fn threads_and_kernels_give_the_same_moves() {
 
 #[test]
 fn a_search_that_runs_out_of_room_changes_method() {
-    // The guard keeps the moves from forming a group, and the sums hide the goal from every bound. The lamps' weights differ,
-    // so there is no symmetry. The first sum needs seven lamps lit, and the first seven give both.
-    let source = "state lamp[0..<30]: 0..=1 = 0
+    // The guard keeps the moves from forming a group. It takes `begin`, and ten moves to pass the light along, of which the
+    // bounds see only the first and the last.
+    let source = "state lamp[0..<41]: bool = false
         state started: bool = false
         move begin { started = true }
-        move light(i in 0..<30) { require started; lamp[i] = 1 - lamp[i] }
-        goal sum(lamp) == 7 and sum(i * lamp[i] for i in 0..<30) == 21";
-    let result = puzc_on("solve", source).args(["--optimal", "--memory-limit", "30M", "--threads", "1"]).json();
-    assert_eq!((&result["cost"], &result["optimal"]), (&json!(8), &json!(true)));
+        move light(i in 0..<40) { require started; flip(lamp[i], lamp[i + 1]) }
+        goal started and all(lamp[i] == (i in [0, 10]) for i in 0..<41)";
+    let result =
+        puzc_on("solve", source).args(["--optimal", "--memory-limit=30M", "--threads=1", "--no-symmetry"]).json();
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(11), &json!(true)));
     let methods = result["stats"]["methods"].as_array().unwrap();
     assert!(methods.iter().any(|run| run["name"] == "breadth-first" && run["out_of_room"] == true), "{methods:?}");
     assert!(ran(&result, "frontier"), "{methods:?}");

@@ -277,8 +277,9 @@ state b: [3, 4] = 3
 move right { require b == 3; b = 4 }
 goal a == "y" and b == 4"#;
     let colours = "state c[0..<3]: 0..<3 = 0\nmove paint(i in 0..<3, k in 0..<3) { c[i] = k }\ngoal distinct(c)";
-    // The square's group, the pentagon's, one exchange, and any order of three places and of three colours.
-    for (source, order) in [(&*queens_without_claims(), "8"), (glasses, "10"), (mixed, "2"), (colours, "36")] {
+    // The square's group, and each corner's exchange with the diagonal that has only that square; the pentagon's group; one
+    // exchange; and any order of three places and of three colours.
+    for (source, order) in [(&*queens_without_claims(), "128"), (glasses, "10"), (mixed, "2"), (colours, "36")] {
         let before = puzc_on("explain", source).json();
         assert_eq!((before["symmetries"].as_array().unwrap().len(), before["symmetry_order"].as_str()), (0, Some("1")));
         let lines: Vec<&str> =

@@ -21,6 +21,7 @@ const SAMPLE_PIECES: usize = 48;
 const FORECAST_MARGIN: f64 = 4.0;
 /// The ways of one declaration are much alike, so after this many failures the rest are not tried.
 const MOST_FAILURES: usize = 2;
+const FEW_VALUES: usize = 8;
 /// Building this many bytes of tables is as much work as rebuilding an expression.
 const BYTES_FOR_WORK: usize = 256;
 
@@ -72,11 +73,35 @@ impl<'a> Splitter<'a> {
                 continue;
             }
             match self.attempt(whole.clone(), depth, most)? {
-                Some(pieces) => return Ok(pieces),
+                Some(pieces) => return Ok(self.without_narrow_copies(pieces, most)),
                 None => *self.failures.entry((declaration, depth)).or_default() += 1,
             }
         }
         Ok(vec![whole])
+    }
+
+    /// A copy of a place that the guard keeps to a few of its many values becomes a constant for each, if there is room. A
+    /// thing that changes places with a neighbour then has a known way to go.
+    fn without_narrow_copies(&mut self, pieces: Vec<Piece>, most: usize) -> Vec<Piece> {
+        let narrow = |(guard, writes): &Piece| {
+            writes.iter().filter_map(|(_, source)| source.place()).find_map(|place| {
+                let allowed = guard.test(place)?;
+                let values = allowed.iter().positions(|&allowed| allowed).collect_vec();
+                (values.len() <= FEW_VALUES && 2 * values.len() < allowed.len()).then_some((place, values))
+            })
+        };
+        let forks = pieces.iter().map(narrow).collect_vec();
+        if forks.iter().map(|fork| fork.as_ref().map_or(1, |(_, values)| values.len())).sum::<usize>() > most {
+            return pieces;
+        }
+        let refine = |(piece, fork): (Piece, Option<(PlaceId, Vec<usize>)>)| match fork {
+            Some((place, values)) => values
+                .into_iter()
+                .filter_map(|value| self.restrict(&piece, self.exprs.place(place), value as i64))
+                .collect(),
+            None => vec![piece],
+        };
+        pieces.into_iter().zip(forks).flat_map(refine).collect()
     }
 
     /// The part of a piece in which a place, or a `find`, has this value.

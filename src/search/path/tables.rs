@@ -172,13 +172,15 @@ impl<'a> Tables<'a> {
             let merges = self.breadth.as_ref().is_none_or(|search| search.would_merge_states(&richer))
                 || limits.switches.forces("symmetry");
             candidates.retain(|candidate| merges && richer.seems_to_undo(candidate));
-// One exchange of neighbours and one rotation of them all may do for many exchanges.
-if let [first, rest @ ..] = &candidates[..] && rest.len() > FEW_PROOFS {
-let pair = vec![first.clone(), rest.iter().fold(first.clone(), |product, next| product.then(next))];
-if self.canonical_with(&pair)?.order() == richer.order() {
-candidates = pair;
-}
-}
+            // One exchange of neighbours and one rotation of them all may do for many exchanges.
+            if let [first, rest @ ..] = &candidates[..]
+                && rest.len() > FEW_PROOFS
+            {
+                let pair = vec![first.clone(), rest.iter().fold(first.clone(), |product, next| product.then(next))];
+                if self.canonical_with(&pair)?.order() == richer.order() {
+                    candidates = pair;
+                }
+            }
         }
         let found =
             symmetries.prove(&candidates, rules, limits)?.into_iter().map(|found| found.relabelling).collect_vec();

@@ -19,7 +19,7 @@ pub struct Buckets {
     heaps: BTreeMap<u32, BinaryHeap<Reverse<Waiting>>>,
     pairs: Pairs,
     /// For each rank, how many of its states have had each fact.
-noted: FxHashMap<u32, Vec<u16>>,
+    noted: FxHashMap<u32, Vec<u16>>,
     turns: u64,
     last_in_round: u32,
 }
@@ -27,7 +27,7 @@ noted: FxHashMap<u32, Vec<u16>>,
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Waiting {
     /// The logarithm of how often its rarest fact had been seen.
-familiarity: u32,
+    familiarity: u32,
     tie_break: u32,
     pub depth: u32,
     pub number: u32,
@@ -44,11 +44,16 @@ impl Buckets {
             let noted = self.noted.entry(rank).or_insert_with(|| vec![0; self.pairs.degree()]);
             for (&value, place) in state.iter().zip(0..) {
                 let count = &mut noted[self.pairs.point(place, value) as usize];
-*count = count.saturating_add(1);
-rarest = rarest.min(*count);
+                *count = count.saturating_add(1);
+                rarest = rarest.min(*count);
             }
         }
-        self.heaps.entry(rank).or_default().push(Reverse(Waiting { familiarity: rarest.ilog2(), tie_break, depth, number }));
+        self.heaps.entry(rank).or_default().push(Reverse(Waiting {
+            familiarity: rarest.ilog2(),
+            tie_break,
+            depth,
+            number,
+        }));
     }
 
     /// A state that is as good as solved.
