@@ -18,8 +18,11 @@ use crate::limits::{Limits, Stop};
 
 pub type Vertex = u32;
 
-/// In edges followed.
-const BUDGET: usize = 60_000_000;
+/// It may follow this many edges, and so many more for each that the graph has, up to the most.
+const LEAST_BUDGET: usize = 1 << 22;
+const BUDGET_FOR_AN_EDGE: usize = 16;
+const MOST_BUDGET: usize = 1 << 25;
+const SPLITTERS_BETWEEN_POLLS: usize = 1 << 12;
 /// How many vertices are tried in place of one that the first descent singled out.
 const TRIES: usize = 4;
 
@@ -37,6 +40,8 @@ struct Partition {
     position: Vec<u32>,
     class: Vec<u32>,
     class_end: Vec<u32>,
+    /// How many classes the points are in.
+    point_classes: usize,
 }
 
 /// One step of the first descent.
@@ -56,6 +61,7 @@ struct Search<'s> {
     /// Where the first descent ended.
     leaf: Option<Partition>,
     work: usize,
+    budget: usize,
     limits: &'s Limits,
 }
 
@@ -78,6 +84,7 @@ impl Graph {
     /// Likely generators of the group, as it acts on the first `points` vertices. Their colours must be their own.
     pub fn automorphisms(mut self, points: usize, limits: &Limits) -> Result<Vec<Permutation>, Stop> {
         let vertices = self.colours.len();
+        let budget = MOST_BUDGET.min(LEAST_BUDGET + BUDGET_FOR_AN_EDGE * self.ends.len());
         self.ends.sort_unstable_by_key(|end| end.0);
         let starts = (0..=vertices as Vertex).map(|vertex| self.ends.partition_point(|end| end.0 < vertex)).collect();
         let ends = self.ends.into_iter().map(|(_, neighbour, label)| (neighbour, label)).collect();
@@ -89,14 +96,16 @@ impl Graph {
             points,
             leaf: None,
             work: 0,
+            budget,
             limits,
         };
         let (mut partition, classes) = Partition::by_colour(&self.colours);
+        partition.point_classes = partition.class[..points].iter().unique().count();
         search.refine(&mut partition, classes)?;
 
         let mut levels = Vec::new();
         while let Some(vertex) = (0..points as Vertex).find(|&vertex| partition.classmates(vertex).len() > 1) {
-            if search.work > BUDGET {
+            if search.work > budget {
                 return Ok(Vec::new());
             }
             let before = partition.clone();
@@ -108,7 +117,7 @@ impl Graph {
         let mut orbits = UnionFind::new(points);
         for (depth, level) in levels.iter().enumerate().rev() {
             for &other in level.before.classmates(level.vertex).iter().sorted() {
-                if search.work > BUDGET || orbits.find(other) == orbits.find(level.vertex) {
+                if search.work > budget || orbits.find(other) == orbits.find(level.vertex) {
                     continue;
                 }
                 let Some(images) = search.descend(&levels[depth..], &level.before, other, &mut Vec::new())? else {
@@ -126,7 +135,8 @@ impl Partition {
     fn by_colour(colours: &[u64]) -> (Self, Vec<u32>) {
         let order = (0..colours.len() as Vertex).sorted_by_key(|&vertex| colours[vertex as usize]).collect_vec();
         let blank = vec![0; order.len()];
-        let mut partition = Self { order, position: blank.clone(), class: blank.clone(), class_end: blank };
+        let mut partition =
+            Self { order, position: blank.clone(), class: blank.clone(), class_end: blank, point_classes: 0 };
         let classes = partition.divide(0, colours.len() as u32, colours);
         (partition, classes)
     }
@@ -196,7 +206,7 @@ impl Search<'_> {
         pairs: &mut Vec<(Vertex, Vertex)>,
     ) -> Result<Option<Permutation>, Stop> {
         let mut partition = partition.clone();
-        if self.work > BUDGET || self.single_out(&mut partition, vertex)? != levels[0].splits {
+        if self.work > self.budget || self.single_out(&mut partition, vertex)? != levels[0].splits {
             return Ok(None);
         }
         let model = levels.get(1).map(|next| &next.before).or(self.leaf.as_ref()).expect("the first descent is over");
@@ -222,19 +232,24 @@ impl Search<'_> {
 
     fn single_out(&mut self, partition: &mut Partition, vertex: Vertex) -> Result<u64, Stop> {
         self.work += partition.order.len() / 8;
-        partition.split(&[vertex], &self.signatures);
+        partition.point_classes += partition.split(&[vertex], &self.signatures).len() - 1;
         self.refine(partition, vec![partition.class[vertex as usize]])
     }
 
-    /// Splits classes by their edges to the waiting ones, until none is left. Gives a hash of the splits.
+    /// Splits classes by their edges to the waiting ones, until none is left or each point stands alone. Gives a hash of the splits.
     fn refine(&mut self, partition: &mut Partition, waiting: Vec<u32>) -> Result<u64, Stop> {
-        self.limits.check()?;
         waiting.iter().for_each(|&class| self.is_waiting[class as usize] = true);
         let mut waiting = std::collections::VecDeque::from(waiting);
         let mut splits = 0;
         let mut touched = Vec::new();
-        while let Some(splitter) = waiting.pop_front() {
+        for round in 0usize.. {
+            let Some(splitter) = waiting.pop_front() else { break };
             self.is_waiting[splitter as usize] = false;
+            if partition.point_classes == self.points {
+                continue;
+            } else if round.is_multiple_of(SPLITTERS_BETWEEN_POLLS) {
+                self.limits.check()?;
+            }
             self.touch(partition, splitter, &mut touched);
             touched
                 .sort_unstable_by_key(|&vertex| (partition.class[vertex as usize], self.signatures[vertex as usize]));
@@ -249,6 +264,7 @@ impl Search<'_> {
                     continue;
                 }
                 let parts = partition.split(members, &self.signatures);
+                partition.point_classes += if (first as usize) < self.points { parts.len() - 1 } else { 0 };
                 // What the largest part would split, the others and the whole class already do.
                 let largest = parts.iter().copied().max_by_key(|&part| partition.members(part).len());
                 let spared = if self.is_waiting[class as usize] { Some(class) } else { largest };

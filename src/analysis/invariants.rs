@@ -32,6 +32,9 @@ const FACTS_NAMED: usize = 24;
 /// So many more of some facts, and of the cost, which comes after them all.
 type Change = Vec<(u32, i64)>;
 
+/// Goals, with places of which they say nothing and which must therefore weigh nothing.
+type Goals = (Vec<State>, Vec<PlaceId>);
+
 /// The changes that the moves can make are all combinations of these.
 pub struct Changes {
     pairs: Pairs,
@@ -203,8 +206,7 @@ impl Basis {
     }
 }
 
-/// Goals, with places of which they say nothing and which must therefore weigh nothing.
-fn goals_to_compare(facts: &Facts, start: &[u16]) -> Result<Option<(Vec<State>, Vec<PlaceId>)>, Stop> {
+fn goals_to_compare(facts: &Facts, start: &[u16]) -> Result<Option<Goals>, Stop> {
     let Facts { rules, limits, .. } = *facts;
     if let Some(goals) = facts.goals(start, MOST_GOALS)? {
         return Ok(Some((goals, Vec::new())));

@@ -6,6 +6,8 @@
 
 use super::{GOAL, Relaxation, UNREACHED, Workspace};
 
+/// In propositions that operators name. The landmarks that were found by then are a bound too.
+const MOST_WORK: usize = 1 << 21;
 const NEAR_GOAL: u8 = 1;
 const NEAR_STATE: u8 = 2;
 
@@ -14,11 +16,11 @@ impl Relaxation {
     pub fn bound(&self, state: &[u16], workspace: &mut Workspace) -> Option<u64> {
         self.begin(workspace);
         let mut bound = 0;
-        loop {
+        for _ in 0..MOST_WORK / self.size.max(1) {
             self.spread(state, false, workspace);
             match workspace.costs[GOAL as usize] {
                 UNREACHED => return None,
-                0 => return Some(bound),
+                0 => break,
                 _ => {}
             }
             self.mark_goal_zone(workspace);
@@ -29,6 +31,7 @@ impl Relaxation {
             chosen.drain(..).for_each(|operator| progress[operator as usize].cost -= least);
             bound += u64::from(least);
         }
+        Some(bound)
     }
 
     fn mark_goal_zone(&self, Workspace { marks, progress, stack, .. }: &mut Workspace) {

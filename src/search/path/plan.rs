@@ -54,6 +54,8 @@ const AHEAD: u32 = 48;
 const AHEAD_WHEN_OPTIMAL: u32 = 160;
 
 const LANDMARK_CREDIT: f64 = 0.85;
+/// The most work that finding the landmarks of one state may take.
+const DEAREST_LANDMARKS: u64 = LEAD / 16;
 const BEAM_WIDTH: usize = 1 << 14;
 /// For a solution that is only something to fall back on, or where each state has many neighbours.
 const NARROW_BEAM_WIDTH: usize = 1 << 8;
@@ -203,29 +205,34 @@ impl Planner {
 
     /// It is slow, so it is used only where it says more of the start than the distances do.
     fn add_relaxation<'a>(self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) -> Result<(), Stop> {
-        let bound = |heuristic: Heuristic| {
-            heuristic.bound(&tables.start, &mut heuristic::Workspace::default()).unwrap_or(u64::MAX)
+        let judge = |heuristic: Heuristic| {
+            let mut workspace = heuristic::Workspace::default();
+            (heuristic.bound(&tables.start, &mut workspace).unwrap_or(u64::MAX), heuristic.take_work(&mut workspace))
         };
         let by_distances =
-            tables.bounds()?.bounds.distances.as_ref().map_or(0, |distances| bound(Heuristic::Distances(distances)));
+            tables.bounds()?.bounds.distances.as_ref().map_or(0, |distances| judge(Heuristic::Distances(distances)).0);
         let switches = &tables.problem.limits.switches;
         let is_forced = RELAXED_METHODS.iter().any(|name| switches.forces(name));
-        match tables.relaxation() {
-            Ok(relaxation) if is_forced || bound(Heuristic::Relaxation(relaxation)) > by_distances => {
-                if self.effort != Effort::Quick || is_forced {
+        let licence = match tables.relaxation().as_ref().map(|relaxation| judge(Heuristic::Relaxation(relaxation))) {
+            Ok((bound, work)) if is_forced || bound > by_distances => Ok(work),
+            Ok(_) => Err(Obstacle::new("It says no more than the distances of things do.", None)),
+            Err(obstacle) => Err(obstacle.clone()),
+        };
+        match licence {
+            Ok(work) => {
+                if is_forced || self.effort != Effort::Quick && work <= DEAREST_LANDMARKS {
                     let rival = Pace { is_optional: true, credit: LANDMARK_CREDIT, ..self.prover(GENERAL) };
                     plan.admit("landmarks", Role::Proves, rival, AStar::new(Basis::Relaxation, self.room()));
+                } else {
+                    plan.refuse(
+                        &["landmarks"],
+                        "A* search by landmarks",
+                        Obstacle::new("They take too long to find.", None),
+                    );
                 }
                 plan.admit("relaxed", Role::Finds, self.finder(4), BestFirst::new(Basis::Relaxation));
             }
-            licence => {
-                let obstacle = licence
-                    .as_ref()
-                    .err()
-                    .cloned()
-                    .unwrap_or_else(|| Obstacle::new("It says no more than the distances of things do.", None));
-                plan.refuse(RELAXED_METHODS, "the relaxation in which nothing is undone", obstacle);
-            }
+            Err(obstacle) => plan.refuse(RELAXED_METHODS, "the relaxation in which nothing is undone", obstacle),
         }
         Ok(())
     }

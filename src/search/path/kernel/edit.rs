@@ -13,9 +13,11 @@ pub struct Edit {
     /// Each word that is written to, the bits of it that are kept, and those that are set.
     constants: Box<[(u32, u32, u32)]>,
     copies: Box<[Transfer]>,
-    /// The place that is written, and the one that indexes the table.
-    mapped: Box<[(PlaceId, PlaceId, Arc<[u16]>)]>,
+    mapped: Box<[Mapping]>,
 }
+
+/// The place that is written, and the one that indexes the table.
+type Mapping = (PlaceId, PlaceId, Arc<[u16]>);
 
 struct Transfer {
     from: u32,

@@ -243,6 +243,7 @@ fn convert<A: Lane, B: Lane>(files: &mut Files, from: usize, to: usize, blocks: 
 
 /// Each block is copied first, as the result may take the register of an operand.
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "four registers are indexed, and they may be the same")]
 fn combine<L: Lane>(
     file: &mut [Column<L>],
     [a, b, c, result]: [usize; 4],
