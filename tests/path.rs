@@ -239,3 +239,52 @@ fn a_large_warehouse_is_searched_by_pushes() {
     assert_eq!((&result["cost"], &result["optimal"]), (&json!(42), &json!(true)));
     assert!(ran(&result, "pushing"));
 }
+
+#[test]
+fn a_win_is_no_dead_end_for_landmarks() {
+    // 22 jobs and `finish`. Switching off first would lose.
+    let source = "state lamp: bool = true\nstate done[0..<22]: bool = false
+        move work(i in 0..<22) { require lamp and not done[i]; done[i] = true }
+        move off { require lamp; lamp = false }\nmove finish { require all(done); win }";
+    let result = puzc_on("solve", source).args(["--optimal", "--no-symmetry"]).json();
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(23), &json!(true)));
+    assert!(ran(&result, "landmarks"));
+}
+
+#[test]
+fn a_fault_beyond_a_goal_is_never_met() {
+    // 27 steps and the jump. The dearer way comes to the goal first, and a step from there would be a fault.
+    let source = "state x: 0..=30 = 0\nstate junk[0..<24]: bool = false
+        move step with cost = 2 { x += 1 }
+        move jump with cost = 4 { require x == 27; x = 30 }
+        move leap with cost = 9 { require x == 26; x = 30 }
+        move fiddle(i in 0..<24) with cost = 3 + i { require not junk[i]; junk[i] = true }
+        goal x == 30";
+    let result = puzc_on("solve", source).args(["--optimal"]).json();
+    assert_eq!((&result["cost"], &result["optimal"]), (&json!(58), &json!(true)));
+    assert!(ran(&result, "a-star"));
+}
+
+#[test]
+fn a_move_for_each_square_of_a_large_map_is_found_by_its_square() {
+    // The cheapest way runs along the top row and down the last column, where each of 78 steps costs 1.
+    for guard in ["at + d == p", "at == p - d"] {
+        let source = format!(
+            "use \"std/grid\"\nconst map = box(40, 40)\nstate at: map = (0, 0)
+            move enter(p in map, d in orthogonal) where p - d in map with cost = if p.0 == 0 or p.1 == 39 {{ 1 }} else {{ 2 }} {{
+                require {guard}\nat = p }}\ngoal at == (39, 39)"
+        );
+        assert_eq!(puzc_on("solve", &source).args(["--optimal"]).json()["cost"], 78);
+    }
+}
+
+#[test]
+fn a_ladder_over_thousands_of_words_compiles() {
+    // Every word of four of these letters is allowed, so each letter changes once.
+    let source = r#"const letters = "abcdefgh"
+        const words = [a ++ b ++ c ++ d for a in letters for b in letters for c in letters for d in letters]
+        state word: words = "abcd"
+        move change(i in 0..<4, letter in letters) { word = word[0..<i] ++ letter ++ word[i + 1..<4] }
+        goal word == "hgfe""#;
+    assert_eq!(puzc_on("solve", source).json()["cost"], 4);
+}

@@ -63,7 +63,7 @@ impl<'e> Encoding<'e> {
         let walkers =
             changed.iter().copied().filter(is_always_fixed).map(Walker::Place).chain(singles.map(Walker::Value));
         let mut guesses = Vec::new();
-        for walker in walkers.filter(|&walker| cases.iter().all(|case| walker.stand(case).is_some())) {
+        for walker in walkers.filter(|&walker| cases.iter().all(|case| walker.stand(case, &changed).is_some())) {
             let places = changed.iter().copied().filter(|&place| walker != Walker::Place(place)).collect_vec();
             if !places.iter().map(|&place| &facts.rules.places[place as usize].domain).all_equal() {
                 continue;
@@ -118,7 +118,7 @@ impl<'e> Encoding<'e> {
         } else if case.guard.rest != ExprId::TRUE {
             return None;
         }
-        let stand = self.walker.stand(case)?;
+        let stand = self.walker.stand(case, &self.places)?;
         let end = match case.writes().iter().find(|write| self.walker == Walker::Place(write.0)) {
             Some((_, Source::Constant(post))) => (*post).into(),
             Some(_) => return None,
@@ -213,12 +213,16 @@ impl<'e> Encoding<'e> {
 }
 
 impl Walker {
-    pub fn stand(self, case: &Case) -> Option<Post> {
+    /// `places` are those that moves change, sorted. The same number means something else in any other.
+    pub fn stand(self, case: &Case, places: &[PlaceId]) -> Option<Post> {
         match self {
             Self::Place(place) => case.guard.fixed(place).map(Post::from),
-            Self::Value(value) => {
-                case.guard.tests.iter().map(|test| test.0).find(|&place| case.guard.fixed(place) == Some(value))
-            }
+            Self::Value(value) => case
+                .guard
+                .tests
+                .iter()
+                .map(|test| test.0)
+                .find(|place| case.guard.fixed(*place) == Some(value) && places.binary_search(place).is_ok()),
         }
     }
 }

@@ -97,7 +97,8 @@ impl Layout<'_> {
     fn add_walks(&mut self) -> Option<(u64, Vec<(usize, Cell)>)> {
         let list = &self.facts.cases.list;
         let changing = (0..list.len()).filter(|&case| !list[case].writes().is_empty());
-        let by_stand = changing.into_group_map_by(|&case| self.encoding.walker.stand(&list[case]));
+        let by_stand =
+            changing.into_group_map_by(|&case| self.encoding.walker.stand(&list[case], &self.encoding.places));
         let mut needs: FxHashMap<Cell, Vec<Spot>> = FxHashMap::default();
         let mut costs = Vec::new();
         let mut others = Vec::new();

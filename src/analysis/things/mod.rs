@@ -152,8 +152,10 @@ impl Things {
         if !fixed.all(|place| goal.allows(place as PlaceId, start[place].into())) {
             return None;
         }
+        let needed: FxHashMap<PlaceId, u16> =
+            goal.tests.iter().filter_map(|test| Some((test.0, goal.fixed(test.0)?))).collect();
         let homes = |kind: &Kind| {
-            let required = kind.spots.iter().positions(|&(place, value)| goal.fixed(place) == Some(value));
+            let required = kind.spots.iter().positions(|(place, value)| needed.get(place) == Some(value));
             let required = required.map(|spot| spot as u32).collect_vec();
             let allowed = kind.spots.iter().map(|&(place, value)| goal.allows(place, value.into())).collect_vec();
             (required.len() <= kind.count && allowed.contains(&true)).then_some(Homes { allowed, required })

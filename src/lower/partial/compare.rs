@@ -77,7 +77,11 @@ impl Lowerer<'_> {
                     return Ok(self.exprs.equal(x, y));
                 }
             }
-            return self.lift_pure_test(Operation::Equal { checks_kinds: kinds == Kinds::Checked }, &pair, &test);
+            let operation = Operation::Equal { checks_kinds: kinds == Kinds::Checked };
+            return match self.equal_in_long_table(operation, &pair, &test)? {
+                Some(holds) => Ok(holds),
+                None => self.lift_pure_test(operation, &pair, &test),
+            };
         }
         if self.is_guarded(a) || self.is_guarded(b) {
             return self.on_both_shapes(a, b, &|this, a, b| this.equal(a, b, kinds));
@@ -104,6 +108,27 @@ impl Lowerer<'_> {
         let Some(pairs) = pairs else { return Ok(ExprId::FALSE) };
         let parts: Vec<ExprId> = pairs.iter().map(|(x, y)| self.equal(x, y, inner)).try_collect()?;
         Ok(self.exprs.and(parts))
+    }
+
+    /// Compares with one entry of a long table by its number, so that a move for each square of a large map costs little.
+    fn equal_in_long_table(
+        &mut self,
+        operation: Operation,
+        [a, b]: &[Value; 2],
+        test: &dyn Fn(&[Value]) -> Fallible<bool>,
+    ) -> Lowered<Option<ExprId>> {
+        let (coded, known) = if a.has_opaque() { (a, b) } else { (b, a) };
+        let Some(Symbol::Coded(code, table)) = self.symbol(coded) else { return Ok(None) };
+        if self.exprs.is_small(code) || known.has_opaque() {
+            return Ok(None);
+        }
+        let Some(at) = table.position(known).filter(|&at| test(&[known.clone(), table[at].clone()]).is_ok()) else {
+            return Ok(None);
+        };
+        // If all the entries can be compared with the first, they can be with each other.
+        let with_first =
+            self.tabulated(operation, &[coded.clone(), table[0].clone()], &|pair, _| Ok(test(pair)?.into()))?;
+        Ok(with_first.map(|_| self.exprs.is(code, at as i64)))
     }
 
     fn on_both_shapes(

@@ -107,8 +107,15 @@ impl Lowerer<'_> {
         let join = |known: &[Value], budget: &mut _| {
             operators::operate(Operator::Join, &known[0], &known[1], budget)?.affordable()
         };
-        match self.tabulated(Operation::Binary(Operator::Join), &[a.clone(), b.clone()], &join)? {
+        let pair = [a.clone(), b.clone()];
+        let is_tabled = |value: &Value| {
+            !value.has_places() && (!value.has_opaque() || matches!(self.symbol(value), Some(Symbol::Coded(..))))
+        };
+        // Two parts of one word are joined for each word, and not for each pair of parts.
+        let has_one_axis = pair.iter().all(is_tabled) && self.axes(&pair).len() == 1;
+        match self.tabulated(Operation::Binary(Operator::Join), &pair, &join)? {
             Some(joined) => Ok(joined),
+            None if has_one_axis => self.lift(&pair, &mut |this, known| Ok(join(known, &mut this.budget)?)),
             None => self.on_shapes(Operator::Join, a, b),
         }
     }

@@ -85,7 +85,11 @@ impl Method<Tables<'_>, Vec<Turn>> for BestFirst {
             }
             room.resize(seen.bytes())?;
             let made = origins.len() as u64;
-            meter.spend(made, made.max(1) * node_work + heuristic.take_work(&mut workspace.heuristic))?;
+            meter.record(made, made.max(1) * node_work + heuristic.take_work(&mut workspace.heuristic));
+            // The table that knows the way on from a solved state may be gone by the next turn.
+            if waiting.solved().is_none() {
+                meter.spend(0, 0)?;
+            }
         }
         Ok(expander.offer(chain(seen, waiting.solved().expect("it was just seen")), best, meter)?)
     }

@@ -81,10 +81,12 @@ impl Method<Tables<'_>, Vec<Turn>> for AStar {
             room.resize(agenda.store.bytes())?;
             // Landmarks take far longer than the kernel, so a batch saves nothing but the threads' time.
             let least = if self.basis == Basis::Relaxation { 1 } else { LEAST_BATCH };
-            let batch = pop_batch(agenda, rank.sum, (self.expanded / BATCH_SHARE).clamp(least, LARGEST_BATCH));
+            let mut batch = pop_batch(agenda, rank.sum, (self.expanded / BATCH_SHARE).clamp(least, LARGEST_BATCH));
             self.expanded += batch.len();
             setting.offer_goals(agenda, &batch, best)?;
-            if !best.is_settled() {
+            // Play ends at a goal, so a fault beyond one must not be met.
+            batch.retain(|(_, rank)| best.is_beaten_by(rank.sum));
+            if !best.is_settled() && !batch.is_empty() {
                 let (made, work) = setting.expand(agenda, &batch)?;
                 meter.record(made, kernel.work(batch.len() as u64, made.max(1)) + work);
             }
@@ -172,7 +174,7 @@ impl Setting<'_, '_> {
     fn expand(self, agenda: &mut Agenda<u32>, batch: &[(u32, Rank)]) -> Result<(u64, u64), End> {
         let share = if let Heuristic::Relaxation(_) = self.heuristic { 1 } else { THIN_BATCH };
         let broods = parallel::map(self.limits, batch.chunks(batch.len().div_ceil(TASKS).max(share)), |states| {
-            self.limits.check().map(|()| self.brood(agenda, states))
+            self.brood(agenda, states)
         });
         let mut counts = (0, 0);
         for brood in broods {
@@ -188,7 +190,8 @@ impl Setting<'_, '_> {
         Ok(counts)
     }
 
-    fn brood(self, agenda: &Agenda<u32>, states: &[(u32, Rank)]) -> Brood {
+    fn brood(self, agenda: &Agenda<u32>, states: &[(u32, Rank)]) -> Result<Brood, Stop> {
+        self.limits.check()?;
         let Self { kernel, heuristic, .. } = self;
         let words = kernel.layout.words;
         let parents = states.iter().flat_map(|(state, _)| agenda.store.key(*state)).copied().collect_vec();
@@ -207,10 +210,16 @@ impl Setting<'_, '_> {
                 if agenda.is_known(key, cost) {
                     continue;
                 }
-                if !matches!(heuristic, Heuristic::Blind) {
-                    kernel.layout.unpack(key, &mut state);
+                if let Heuristic::Relaxation(_) = heuristic {
+                    self.limits.check()?;
                 }
-                if let Some(bound) = heuristic.bound(&state, &mut workspace) {
+                let bound = if matches!(heuristic, Heuristic::Blind) || kernel.layout.is_won(key) {
+                    Some(0)
+                } else {
+                    kernel.layout.unpack(key, &mut state);
+                    heuristic.bound(&state, &mut workspace)
+                };
+                if let Some(bound) = bound {
                     brood.keys.extend_from_slice(key);
                     brood.terms.push((parent, cost, bound));
                 }
@@ -218,6 +227,6 @@ impl Setting<'_, '_> {
         }
         brood.work =
             heuristic.take_work(&mut workspace) + LOOKUP_WORK * brood.made + NODE_WORK * brood.terms.len() as u64;
-        brood
+        Ok(brood)
     }
 }

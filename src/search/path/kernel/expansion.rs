@@ -133,6 +133,7 @@ impl Nursery<'_, '_> {
             for block in machine.guards.passing(|place| layout.get(key, place).into()) {
                 block.for_each(|guard| pass(machine.indexed[guard], parent));
             }
+            machine.pinned_rules(|place| layout.get(key, place)).for_each(|rule| pass(rule, parent));
         }
         if !machine.screened.is_empty() {
             registers.run(&machine.screen, (parents, layout.words), numbers, instructions, |results| {

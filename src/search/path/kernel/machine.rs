@@ -1,9 +1,11 @@
 //! Some of the cases of the moves, in one direction, compiled.
 //!
-//! A case whose tests of single places say much is found through an index of those. The others are *screened*: one piece of
+//! A case whose tests of single places say much is found through an index of those, and one that pins a large place through
+//! that place's value. The others are *screened*: one piece of
 //! code tests all their guards in every state, and so works out only once what they share, such as the height of each stack.
 //! What is too dear for that is run with the case's computed writes, only for the states that got that far.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -13,10 +15,11 @@ use super::Kernel;
 use super::columns::{self, Code};
 use super::edit::Edit;
 use super::guards::GuardIndex;
+use super::pins::{Pin, Pins};
 #[cfg(target_arch = "x86_64")]
 use super::vector::Vector;
 use crate::analysis::cases::{Case, Guard};
-use crate::ir::{ExprId, Exprs};
+use crate::ir::{ExprId, Exprs, PlaceId};
 
 /// A case that is not plain is screened if at least this share of the states pass its tests.
 const SCREENED_ODDS: f64 = 1.0 / 64.0;
@@ -33,6 +36,8 @@ pub struct Machine {
     pub indexed: Vec<u32>,
     pub screened: Vec<u32>,
     pub screen: Code,
+    /// For each place that is pinned, the rules for each of its values. Their tests of single places are still to be made.
+    pub pinned: BTreeMap<PlaceId, FxHashMap<u16, Vec<u32>>>,
     #[cfg(target_arch = "x86_64")]
     pub vector: Option<Vector>,
 }
@@ -48,8 +53,14 @@ pub struct Rule {
 /// How a case is to be tested.
 pub struct Staged<'s> {
     pub case: &'s Case,
-    screen: Option<ExprId>,
+    entry: Entry,
     rest: ExprId,
+}
+
+enum Entry {
+    Index,
+    Screen(ExprId),
+    Pin(PlaceId, Vec<u16>),
 }
 
 impl Machine {
@@ -66,18 +77,40 @@ impl Machine {
                 code: (rest != ExprId::TRUE || !computed.is_empty()).then(|| Code::new(source, &[rest], &computed)),
             }
         };
-        let (screened, indexed): (Vec<u32>, Vec<u32>) =
-            (0..cases.len() as u32).partition(|&rule| cases[rule as usize].screen.is_some());
+        let mut indexed = Vec::new();
+        let mut screens = Vec::new();
+        let mut pinned: BTreeMap<PlaceId, FxHashMap<u16, Vec<u32>>> = BTreeMap::new();
+        for (staged, rule) in cases.iter().zip(0..) {
+            match &staged.entry {
+                Entry::Index => indexed.push(rule),
+                Entry::Screen(condition) => screens.push((rule, *condition)),
+                Entry::Pin(place, positions) => {
+                    let rules = pinned.entry(*place).or_default();
+                    positions.iter().for_each(|&position| rules.entry(position).or_default().push(rule));
+                }
+            }
+        }
+        let (screened, conditions): (Vec<u32>, Vec<ExprId>) = screens.into_iter().unzip();
         Self {
             rules: cases.iter().map(compile).collect(),
             source: source.clone(),
             guards: GuardIndex::new(rules, &indexed.iter().map(|&rule| &cases[rule as usize].case.guard).collect_vec()),
-            screen: Code::new(source, &cases.iter().filter_map(|staged| staged.screen).collect_vec(), &[]),
+            screen: Code::new(source, &conditions, &[]),
+            pinned,
             indexed,
             screened,
             #[cfg(target_arch = "x86_64")]
             vector: Vector::new(kernel, &cases.iter().map(|staged| staged.case).collect_vec()),
         }
+    }
+
+    /// The rules that pin a place to the value that it has, and whose tests pass.
+    pub fn pinned_rules(&self, position: impl Fn(PlaceId) -> u16 + Copy) -> impl Iterator<Item = u32> {
+        let rules =
+            self.pinned.iter().filter_map(move |(&place, rules)| rules.get(&position(place))).flatten().copied();
+        rules.filter(move |&rule| {
+            self.rules[rule as usize].case.guard.tests.iter().all(|(place, allowed)| allowed[position(*place) as usize])
+        })
     }
 
     /// The mean over its rules.
@@ -88,17 +121,23 @@ impl Machine {
 
 pub fn stage<'s>(exprs: &mut Exprs, cases: &'s [Case]) -> Vec<Staged<'s>> {
     let is_screened = |case: &Case| case.guard.rest != ExprId::TRUE && odds(&case.guard) >= SCREENED_ODDS;
-    let cheap = cheap_conditions(exprs, cases.iter().filter(|case| is_screened(case)));
-    let stage = |case: &'s Case| {
+    let mut pins = Pins::default();
+    let pins = cases.iter().map(|case| pins.pin(exprs, case.guard.rest)).collect_vec();
+    let unpinned = cases.iter().zip(&pins).filter(|(_, pin)| pin.is_none()).map(|(case, _)| case);
+    let cheap = cheap_conditions(exprs, unpinned.filter(|case| is_screened(case)));
+    let stage = |(case, pin): (&'s Case, Option<Pin>)| {
+        if let Some(Pin { place, positions, rest }) = pin {
+            return Staged { case, entry: Entry::Pin(place, positions), rest: exprs.and(rest) };
+        }
         let (early, late): (Vec<_>, Vec<_>) =
             exprs.conjuncts(case.guard.rest).into_iter().partition(|part| cheap.contains(part));
         if !is_screened(case) || early.is_empty() {
-            return Staged { case, screen: None, rest: case.guard.rest };
+            return Staged { case, entry: Entry::Index, rest: case.guard.rest };
         }
         let screen = Guard { tests: case.guard.tests.clone(), rest: exprs.and(early) }.condition(exprs);
-        Staged { case, screen: Some(screen), rest: exprs.and(late) }
+        Staged { case, entry: Entry::Screen(screen), rest: exprs.and(late) }
     };
-    cases.iter().map(stage).collect()
+    cases.iter().zip(pins).map(stage).collect()
 }
 
 /// The share of all states that pass its tests of single places.

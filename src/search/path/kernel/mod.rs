@@ -6,6 +6,7 @@ mod expansion;
 mod guards;
 mod layout;
 mod machine;
+mod pins;
 mod program;
 #[cfg(target_arch = "x86_64")]
 mod vector;
@@ -234,7 +235,9 @@ impl<'a> Kernel<'a> {
                 .flatten()
                 .map(|guard| machine.indexed[guard]);
             let candidates = indexed
-                .merge(machine.screened.iter().copied())
+                .chain(machine.screened.iter().copied())
+                .chain(machine.pinned_rules(|place| state[place as usize]))
+                .sorted_unstable()
                 .map(|rule| machine.rules[rule as usize].case.turn.action);
             for action in candidates.unique() {
                 evaluator.landings(rules, rules.moves[action as usize].body, &mut |choices, landing| {

@@ -61,11 +61,12 @@ fn room(rng: &mut Rng) -> String {
         (2, _) => "cell[targets[0]] == first and all(cell[p] == 1 for p in targets[1..<len(starts)])",
         _ => "all(has(p) for p in targets[0..<len(starts) - len(targets) % 2])",
     };
+    // The number that stands for the walker means something else in `strength`.
     let pull = "move pull(d in orthogonal) with cost = 2 {
-        let p = here(); require has(p - d) and free(p + d); go(p, p + d); shove(p - d, p) }";
+        let p = here(); require strength == 3 and has(p - d) and free(p + d); go(p, p + d); shove(p - d, p) }";
     format!(
         "use \"std/grid\"\nconst floor = without(box({rows}, {columns}), {walls:?})
-        const keeper = {keeper:?}\nconst starts = {starts:?}\nconst targets = {targets:?}\nconst first = {first}\n{state}
+        const keeper = {keeper:?}\nconst starts = {starts:?}\nconst targets = {targets:?}\nconst first = {first}\nstate strength: 0..=3 = 3\n{state}
         def free(p) = p in floor and not has(p)\ndef shove(p, q) {{ {shove} }}
         move walk(d in orthogonal) with cost = {} {{ let p = here(); require free(p + d); go(p, p + d) }}
         move push(d in orthogonal) with cost = 1 + {} * abs(d.0) {{

@@ -140,8 +140,9 @@ pub fn dials(rng: &mut Rng) -> String {
 /// Things that travel, in several genres and encodings, with costs, bans and loose goals.
 pub fn travelling(rng: &mut Rng) -> String {
     let cost = rng.usize(1..=3);
-    match rng.u8(..7) {
+    match rng.u8(..8) {
         0 | 1 => tiles(rng, cost),
+        7 => errands(rng, cost),
         2 => {
             let size = rng.usize(6..=7);
             let stack =
@@ -231,4 +232,16 @@ fn tiles(rng: &mut Rng, cost: usize) -> String {
     };
     let ban = if rng.u8(..3) == 0 { "never x[1] == start[2] and x[0] != start[0]" } else { "" };
     format!("{common}\nstate x[0..<n]: 0..<n = start\n{rules}\n{ban}\ngoal all(x[i] == i for i in 0..<n - {loose})")
+}
+
+/// Jobs that need some others done, and may undo one. The last ends the game.
+fn errands(rng: &mut Rng, cost: usize) -> String {
+    let job = |job: usize| {
+        let needs = (0..rng.usize(..=job.min(2))).map(|_| format!("done[{}]", rng.usize(..job))).collect_vec();
+        let needs = if needs.is_empty() { "true".to_owned() } else { needs.join([" and ", " or "][rng.usize(..2)]) };
+        let undoing = if rng.bool() { format!("done[{}] = false", rng.usize(..7)) } else { String::new() };
+        format!("move job{job} with cost = {} {{ require {needs}\n{undoing}\ndone[{job}] = true }}", rng.usize(..=cost))
+    };
+    let jobs = (0..7).map(job).join("\n");
+    format!("state done[0..<7]: bool = false\n{jobs}\nmove finish {{ require all(done[3..<7]); win }}")
 }
