@@ -5,8 +5,8 @@ mod stack;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
@@ -46,9 +46,10 @@ pub trait Host: Send + Sync {
         None
     }
 
-    /// A hint that a large table, so far untouched, is about to be read in no order. By default it gets huge pages.
-    fn expect_random_access(&self, table: &[AtomicU64]) {
-        pages::prefer_huge(table);
+    /// A hint that a large table at these addresses, so far untouched, is about to be read in no order. By default it gets
+    /// huge pages.
+    fn expect_random_access(&self, addresses: Range<usize>) {
+        pages::prefer_huge(addresses);
     }
 
     /// Starts one of a `team` of threads for a search. After an error, the search runs on the calling thread alone.

@@ -1,16 +1,17 @@
 //! Huge pages. Without them, each query of a large table also misses the cache of addresses.
 
+use std::ops::Range;
+
 #[cfg(target_os = "linux")]
-pub fn prefer_huge<T>(table: &[T]) {
+pub fn prefer_huge(addresses: Range<usize>) {
     use rustix::mm::{Advice, madvise};
 
     let page = rustix::param::page_size();
-    let start = table.as_ptr().cast::<u8>();
-    let skipped = start.addr().next_multiple_of(page) - start.addr();
-    let bytes = size_of_val(table).saturating_sub(skipped) / page * page;
-    // SAFETY: the pages lie within `table`, and this advice changes no contents. A refusal costs only speed.
-    let _ = unsafe { madvise(start.wrapping_add(skipped).cast_mut().cast(), bytes, Advice::LinuxHugepage) };
+    let Some(start) = addresses.start.checked_next_multiple_of(page) else { return };
+    let bytes = addresses.end.saturating_sub(start) / page * page;
+    // SAFETY: this advice neither reads nor changes any contents, wherever it points. A refusal costs only speed.
+    let _ = unsafe { madvise(std::ptr::without_provenance_mut(start), bytes, Advice::LinuxHugepage) };
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn prefer_huge<T>(_table: &[T]) {}
+pub fn prefer_huge(_: Range<usize>) {}

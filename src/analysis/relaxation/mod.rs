@@ -49,9 +49,9 @@ pub struct Workspace {
     supporters: Vec<OperatorId>,
     marks: Vec<u8>,
     progress: Vec<Progress>,
-    /// The propositions of the present cost, and the dearer ones.
+    /// The propositions of the present cost, and the dearer ones, each below its cost in one word.
     ready: Vec<Proposition>,
-    later: BinaryHeap<Reverse<(u32, Proposition)>>,
+    later: BinaryHeap<Reverse<u64>>,
     stack: Vec<Proposition>,
     chosen: Vec<OperatorId>,
     /// How many passes over the relaxation have been made.
@@ -110,7 +110,11 @@ impl Relaxation {
                     if cost < costs[given as usize] {
                         costs[given as usize] = cost;
                         supporters[given as usize] = user;
-                        if cost == present { ready.push(given) } else { later.push(Reverse((cost, given))) }
+                        if cost == present {
+                            ready.push(given)
+                        } else {
+                            later.push(Reverse(u64::from(cost) << 32 | u64::from(given)))
+                        }
                     }
                 }
             }
@@ -118,7 +122,7 @@ impl Relaxation {
     }
 }
 
-fn next_due(later: &mut BinaryHeap<Reverse<(u32, Proposition)>>, costs: &[u32]) -> Option<Proposition> {
-    let mut queued = std::iter::from_fn(|| later.pop());
-    queued.find(|&Reverse((cost, proposition))| costs[proposition as usize] == cost).map(|next| next.0.1)
+fn next_due(later: &mut BinaryHeap<Reverse<u64>>, costs: &[u32]) -> Option<Proposition> {
+    let mut queued = std::iter::from_fn(|| later.pop()).map(|Reverse(word)| ((word >> 32) as u32, word as Proposition));
+    queued.find(|&(cost, proposition)| costs[proposition as usize] == cost).map(|(_, proposition)| proposition)
 }

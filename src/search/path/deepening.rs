@@ -16,8 +16,10 @@ use crate::ir::Turn;
 use crate::search::engine::{End, Meter};
 use crate::search::parallel;
 
-/// A pass is split into about this many tasks, whatever the number of threads.
-const TASKS: usize = 2048;
+/// A pass is split into a task for each so much work that the last one took, within these bounds, whatever the threads.
+const WORK_FOR_A_TASK: u64 = 1 << 12;
+const FEWEST_TASKS: u64 = 64;
+const MOST_TASKS: u64 = 2048;
 const NODES_BETWEEN_POLLS: u64 = 1 << 12;
 
 /// All the ways on from one start.
@@ -114,6 +116,8 @@ impl Deepening {
 pub struct DepthFirst<'s, S: LowerBound> {
     pub space: &'s S,
     pub start: S::State,
+    /// Of the last pass.
+    pub last_work: u64,
     pub turns: &'s (dyn Fn(&[S::Step]) -> Vec<Turn> + Sync),
 }
 
@@ -144,7 +148,7 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
     type Route = Vec<S::Step>;
 
     fn version(&self) -> Version {
-        [self.space.version(), 0, 0]
+        [self.space.version(), self.last_work, 0]
     }
 
     fn tasks(&self, bound: u64, meter: &mut Meter<'_>) -> Vec<Self::Task> {
@@ -154,7 +158,8 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
         // Of the branches that end or are cut this early, only the cheapest matters.
         let mut closed: Option<Self::Task> = None;
         let mut scratch = S::Scratch::default();
-        while (1..TASKS).contains(&open.len()) {
+        let wanted = (self.last_work / WORK_FOR_A_TASK).clamp(FEWEST_TASKS, MOST_TASKS) as usize;
+        while (1..wanted).contains(&open.len()) {
             for branch in std::mem::take(&mut open) {
                 meter.record(1, space.node_work() + branch.route.len() as u64);
                 if least(&branch) > bound || space.is_goal(&branch.state) {
@@ -166,7 +171,12 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
                     let mut state = branch.state.clone();
                     space.take(&mut state, &step);
                     let cost = branch.cost.saturating_add(space.cost(&step));
-                    open.push(Branch { state, route: [&branch.route[..], &[step]].concat(), cost });
+                    let child = Branch { state, route: [&branch.route[..], &[step]].concat(), cost };
+                    if least(&child) > bound {
+                        closed = closed.take().into_iter().chain([child]).min_by_key(least);
+                    } else {
+                        open.push(child);
+                    }
                 });
                 open[siblings..].sort_by_key(least);
             }
@@ -217,7 +227,7 @@ impl<S: LowerBound> Dive<'_, '_, S> {
         }
         let Self { space, state, scratch, waiting, excess, .. } = self;
         let first = waiting.len();
-        space.steps(state, scratch, |step| {
+        space.steps_within(state, left, scratch, |step| {
             let needed = space.cost(&step) + space.lower_bound_after(state, &step);
             if needed <= left {
                 waiting.push(step);

@@ -14,6 +14,7 @@ use crate::search::bits::bits;
 
 /// The entry of a state that is at least this far from the goal, or cannot reach it.
 pub const FAR: u8 = u8::MAX;
+const LARGE_TABLE: usize = 2 << 20;
 const BLOCK: usize = u64::BITS as usize;
 const ENTRIES_BETWEEN_POLLS: usize = 1 << 16;
 
@@ -37,6 +38,13 @@ pub fn working_bytes(set_bytes: usize, longest_move: usize) -> usize {
     set_bytes * (longest_move + 2)
 }
 
+/// For a table that is so far untouched.
+pub fn expect_random_access<T>(table: &[T], limits: &Limits) {
+    if size_of_val(table) >= LARGE_TABLE {
+        limits.host.expect_random_access(table.as_ptr().addr()..table.as_ptr_range().end.addr());
+    }
+}
+
 /// Breadth first from the goals. Scanning each layer in order needs no queue, and keeps to a few streams of memory.
 pub fn fill<A: Abstraction>(abstraction: &A, table: &mut [u8], limits: &Limits) -> Result<(), Stop> {
     let none = <A::Set as num_traits::Zero>::zero();
@@ -45,6 +53,7 @@ pub fn fill<A: Abstraction>(abstraction: &A, table: &mut [u8], limits: &Limits) 
     // The layers to come, end to end, round and round.
     let mut arrivals = vec![none; layers * states];
     let mut seen = vec![none; states];
+    expect_random_access(&arrivals, limits);
     table.fill(FAR);
     abstraction.goals(|goal, runner| arrivals[goal] = runner);
     let mut idle_layers = 0;

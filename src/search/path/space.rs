@@ -29,6 +29,9 @@ pub trait LowerBound: Space {
     /// It changes whenever the bound does.
     fn version(&self) -> u64;
 
+    /// As [`Space::steps`]. A step whose cost and bound pass `left` may have too low a bound, and must not be taken.
+    fn steps_within(&self, state: &Self::State, left: u64, scratch: &mut Self::Scratch, visit: impl FnMut(Self::Step));
+
     /// Whether states have so many steps that it pays to try the most promising first.
     fn is_bushy(&self) -> bool;
 

@@ -53,7 +53,7 @@ impl Method<Tables<'_>, Vec<Turn>> for Beams {
         let mut workspace = Workspace::default();
         let prospect = expander.prospect(&start, &mut workspace);
         // Breaking a tie makes the neighbours of the neighbour.
-        let step_work = 2 * expander.node_work(1) + heuristic.take_work(&mut workspace.heuristic);
+        let step_work = 4 * expander.node_work(1) + heuristic.take_work(&mut workspace.heuristic);
         if prospect == Some(Prospect::SOLVED) {
             return Ok(expander.offer(vec![start], best, meter)?);
         }

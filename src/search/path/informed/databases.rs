@@ -10,6 +10,7 @@ use std::marker::PhantomData;
 use itertools::Itertools;
 use num_traits::{AsPrimitive, PrimInt};
 
+use super::grouping::groups;
 use super::stepper::Estimator;
 use crate::analysis::things::{Slide, Slides};
 use crate::limits::{Limits, Reservation, Stop};
@@ -22,6 +23,8 @@ pub const LEAST_GROUP: usize = 2;
 const LARGEST_GROUP: usize = 8;
 const MOST_GROUPS: usize = 32;
 const WORK_FOR_AN_ENTRY: u64 = 4;
+/// Larger groups gain little unless they are fewer, so then they must be earned this many times over.
+const SLIGHT_GAIN: u64 = 12;
 
 pub struct Databases {
     /// Things in the largest group.
@@ -79,12 +82,14 @@ impl Databases {
     pub fn affordable(slides: &Slides, work: u64, limits: &Limits) -> Option<usize> {
         let fits = |&size: &usize| {
             let entries = entries(slides, size);
+            let are_fewer = slides.tokens.len().div_ceil(size) < slides.tokens.len().div_ceil(size - 1);
+            let price = if are_fewer { WORK_FOR_AN_ENTRY } else { SLIGHT_GAIN * WORK_FOR_AN_ENTRY };
             let bytes = entries.saturating_mul(2 + working_bytes(slides) as u64);
-            entries.saturating_mul(WORK_FOR_AN_ENTRY) <= work
+            entries.saturating_mul(price) <= work
                 && bytes <= limits.ledger.spare() as u64
                 && entries <= u64::from(u32::MAX / 2)
         };
-        (LEAST_GROUP..=LARGEST_GROUP.min(slides.tokens.len())).take_while(fits).last()
+        (LEAST_GROUP..=LARGEST_GROUP.min(slides.tokens.len())).rfind(fits)
     }
 
     pub fn new(
@@ -101,8 +106,9 @@ impl Databases {
         let _working_room = limits.ledger.reserve(entries * working_bytes(slides))?;
         // On a grid the two orders break ties by rows and by columns.
         let by_home = (0..slides.tokens.len()).sorted_by_key(|&thing| slides.tokens[thing].homes).collect_vec();
-        let mut table = Vec::new();
-        let first = Partition::new(slides, &groups(slides, by_home.clone(), group_size), &mut table, limits)?;
+        let mut table = vec![0; entries * if reflection.is_some() { 1 } else { 2 }];
+        patterns::expect_random_access(&table, limits);
+        let first = Partition::new(slides, &groups(slides, by_home.clone(), group_size), &mut table, 0, limits)?;
         let second = match reflection {
             Some(reflection) => {
                 let thing = |&image: &usize| {
@@ -115,6 +121,7 @@ impl Databases {
                 slides,
                 &groups(slides, by_home.into_iter().rev().collect(), group_size),
                 &mut table,
+                entries,
                 limits,
             )?,
         };
@@ -168,16 +175,19 @@ impl Estimator for Databases {
     }
 
     #[inline(always)]
-    fn change(&self, memo: &Entries, state: &[u16], case: usize) -> Change {
+    fn change(&self, memo: &Entries, state: &[u16], case: usize, most: u64) -> Change {
         let (place, begin) = self.movers[case];
         let Shift { groups, by } = self.shifts[begin as usize + state[place as usize] as usize];
         let mut entries = by;
-        let mut sums = memo.sums;
+        let mut sums = [0; 2];
         for number in 0..2 {
             let before = memo.entries[number][groups[number] as usize % MOST_GROUPS];
             entries[number] = before.wrapping_add(by[number]);
-            sums[number] =
-                sums[number] + u16::from(self.table[entries[number] as usize]) - u16::from(self.table[before as usize]);
+            sums[number] = memo.sums[number] + u16::from(self.table[entries[number] as usize])
+                - u16::from(self.table[before as usize]);
+            if self.cost(sums) > most {
+                break;
+            }
         }
         Change { groups, sums, entries }
     }
@@ -203,12 +213,16 @@ impl Estimator for Databases {
 }
 
 impl Partition {
-    /// Appends its databases to the table.
-    fn new(slides: &Slides, groups: &[Vec<usize>], table: &mut Vec<u8>, limits: &Limits) -> Result<Self, Stop> {
+    /// Its databases go into the table from `begin` on.
+    fn new(
+        slides: &Slides,
+        groups: &[Vec<usize>],
+        table: &mut [u8],
+        begin: usize,
+        limits: &Limits,
+    ) -> Result<Self, Stop> {
         let weight = |digit: usize| slides.cells.pow(digit as u32);
         let mut partition = Self { offsets: Vec::new(), things: vec![(0, Vec::new()); slides.tokens.len()] };
-        let begin = table.len();
-        table.resize(begin + groups.iter().map(|things| weight(things.len())).sum::<usize>(), 0);
         let end = table.len();
         let mut rest = &mut table[begin..];
         let mut databases = Vec::new();
@@ -293,8 +307,9 @@ where
             for &Slide { from, run: (run_from, run_to), steps, .. } in &self.arrivals[cell as usize] {
                 let is_possible =
                     !taken >> from & region >> run_to & self.open(taken ^ 1 << cell | 1 << from) >> run_from & 1;
-                // Without a branch: an impossible slide adds no cell.
-                visit(without + weight * from as usize, (is_possible << run_from).as_(), steps.into());
+                // Without a branch: an impossible slide adds no cell, and to a state that is in the cache.
+                let before = std::hint::select_unpredictable(is_possible == 1, without + weight * from as usize, state);
+                visit(before, (is_possible << run_from).as_(), steps.into());
             }
             weight *= radix;
         }
@@ -319,31 +334,4 @@ fn set_bytes(slides: &Slides) -> usize {
 
 fn working_bytes(slides: &Slides) -> usize {
     patterns::working_bytes(set_bytes(slides), longest_move(slides))
-}
-
-/// Groups things that belong near each other, as those get in each other's way. It works towards the runner's home.
-fn groups(slides: &Slides, mut left: Vec<usize>, size: usize) -> Vec<Vec<usize>> {
-    let mut beside = vec![0u64; slides.cells];
-    for slide in &slides.slides {
-        beside[slide.from as usize] |= 1 << slide.to;
-        beside[slide.to as usize] |= 1 << slide.from;
-    }
-    let distance = |from: u64, to: u64| {
-        let rings =
-            std::iter::successors(Some(from), |&near| Some(bits(near).fold(near, |near, cell| near | beside[cell])));
-        rings.take(slides.cells).take_while(|near| near & to == 0).count() as i32
-    };
-    let homes = |thing: usize| slides.tokens[thing].homes;
-    let centre = slides.runner_homes.unwrap_or(1);
-    let mut groups = Vec::new();
-    while !left.is_empty() {
-        let mut group: Vec<usize> = Vec::new();
-        for _ in 0..size {
-            let spread = |thing: usize| group.iter().map(|&other| distance(homes(thing), homes(other))).sum::<i32>();
-            let next = left.iter().map(|&thing| (spread(thing), -distance(homes(thing), centre))).position_min();
-            group.extend(next.map(|next| left.remove(next)));
-        }
-        groups.push(group);
-    }
-    groups
 }

@@ -3,6 +3,7 @@
 
 mod astar;
 mod databases;
+mod grouping;
 mod stepper;
 
 use std::cell::OnceCell;
@@ -50,8 +51,9 @@ pub struct BoundedDeepening {
     deepening: Deepening,
     /// Larger databases would not pay within its budget.
     most_work: u64,
-    /// Of the pass in hand, or else the last.
+    /// Of the pass in hand, and of the one before.
     pass_work: u64,
+    last_work: u64,
 }
 
 pub struct BoundedBeam {
@@ -124,7 +126,7 @@ impl Estimator for Adjacency {
     }
 
     #[inline(always)]
-    fn change(&self, &count: &u32, state: &[u16], case: usize) -> u32 {
+    fn change(&self, &count: &u32, state: &[u16], case: usize, _: u64) -> u32 {
         self.count_after(count, state, case)
     }
 
@@ -144,7 +146,7 @@ impl Estimator for Adjacency {
 
 impl BoundedDeepening {
     pub fn new(by: By, budget: u64) -> Self {
-        Self { by, deepening: Deepening::default(), most_work: budget / 2, pass_work: 0 }
+        Self { by, deepening: Deepening::default(), most_work: budget / 2, pass_work: 0, last_work: 0 }
     }
 
     fn pass<E: Estimator>(
@@ -159,7 +161,14 @@ impl BoundedDeepening {
         if best.is_settled() {
             return Ok(());
         }
-        self.deepening.pass(&DepthFirst { space, start, turns: &|steps| space.stepper.turns(steps) }, meter, best)
+        let work_before = meter.work;
+        let tree = DepthFirst { space, start, last_work: self.last_work, turns: &|steps| space.stepper.turns(steps) };
+        let ended = self.deepening.pass(&tree, meter, best);
+        self.pass_work += meter.work - work_before;
+        if ended.is_ok() {
+            self.last_work = std::mem::take(&mut self.pass_work);
+        }
+        ended
     }
 }
 
@@ -173,14 +182,13 @@ impl Method<Tables<'_>, Vec<Turn>> for BoundedDeepening {
             }
             let mut earned = 0;
             if !self.deepening.is_mid_pass(best) {
-                earned = informed.work + GROWTH_OF_A_PASS * std::mem::take(&mut self.pass_work);
+                earned = informed.work + GROWTH_OF_A_PASS * self.last_work;
                 earned = earned.min(self.most_work).max(FIRST_WORK);
             }
             let space = informed.by_patterns(earned, facts, meter)?;
             let work_before = meter.work;
             let ended = self.pass(&space, start, meter, best);
             informed.work += meter.work - work_before;
-            self.pass_work += meter.work - work_before;
             ended?;
         }
         Ok(())

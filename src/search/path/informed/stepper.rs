@@ -38,8 +38,9 @@ pub trait Estimator: Sync {
 
     fn memo(&self, state: &[u16]) -> Self::Memo;
     fn bound(&self, memo: &Self::Memo) -> u64;
-    /// For a case of the moves that applies.
-    fn change(&self, memo: &Self::Memo, state: &[u16], case: usize) -> Self::Change;
+    /// For a case of the moves that applies. Once the bound is seen to pass `most` it may be left unfinished, and is then not
+    /// to be applied.
+    fn change(&self, memo: &Self::Memo, state: &[u16], case: usize, most: u64) -> Self::Change;
     fn bound_after(&self, change: &Self::Change) -> u64;
     /// For a beam. It need be no bound.
     fn score(&self, change: &Self::Change) -> u32;
@@ -314,18 +315,8 @@ impl<E: Estimator> Space for Stepping<'_, E> {
         4
     }
 
-    #[inline(always)]
-    fn steps(&self, node: &Self::State, scratch: &mut Self::Scratch, mut visit: impl FnMut(Self::Step)) {
-        let Stepper { rules, followers, legal, .. } = self.stepper;
-        for &(number, is_tested) in &followers[node.last_rule as usize] {
-            let rule = || &rules[number as usize];
-            if (is_tested && !rule().allows(&node.state, &mut scratch.1))
-                || legal.as_ref().is_some_and(|legal| !self.stepper.is_legal_after(legal, rule(), &node.state, scratch))
-            {
-                continue;
-            }
-            visit(Step { rule: number, change: self.estimator.change(&node.memo, &node.state, number as usize) });
-        }
+    fn steps(&self, node: &Self::State, scratch: &mut Self::Scratch, visit: impl FnMut(Self::Step)) {
+        self.steps_within(node, u64::MAX, scratch, visit);
     }
 
     #[inline(always)]
@@ -343,6 +334,34 @@ impl<E: Estimator> LowerBound for Stepping<'_, E> {
 
     fn version(&self) -> u64 {
         self.estimator.version()
+    }
+
+    #[inline(always)]
+    fn steps_within(
+        &self,
+        node: &Self::State,
+        left: u64,
+        scratch: &mut Self::Scratch,
+        mut visit: impl FnMut(Self::Step),
+    ) {
+        let Stepper { rules, followers, legal, .. } = self.stepper;
+        for &(number, is_tested) in &followers[node.last_rule as usize] {
+            let rule = || &rules[number as usize];
+            if (is_tested && !rule().allows(&node.state, &mut scratch.1))
+                || legal.as_ref().is_some_and(|legal| !self.stepper.is_legal_after(legal, rule(), &node.state, scratch))
+            {
+                continue;
+            }
+            visit(Step {
+                rule: number,
+                change: self.estimator.change(
+                    &node.memo,
+                    &node.state,
+                    number as usize,
+                    left.saturating_sub(rule().cost),
+                ),
+            });
+        }
     }
 
     fn is_bushy(&self) -> bool {

@@ -24,8 +24,8 @@ impl Filter {
     pub fn new(bytes: usize, limits: &Limits) -> Result<Self, Full> {
         let bytes = bytes.max(LEAST_BYTES);
         let room = limits.ledger.reserve(bytes)?;
-        let words = bytemuck::try_zeroed_slice_box(bytes / size_of::<u64>()).map_err(|()| Full)?;
-        limits.host.expect_random_access(&words);
+        let words: Box<[AtomicU64]> = bytemuck::try_zeroed_slice_box(bytes / size_of::<u64>()).map_err(|()| Full)?;
+        limits.host.expect_random_access(words.as_ptr().addr()..words.as_ptr_range().end.addr());
         Ok(Self { words, _room: room })
     }
 
