@@ -44,7 +44,7 @@ const GOAL_PLACE_BYTES: usize = 64;
 const LAYER_LOYALTY: usize = 16;
 /// How far play is followed in search of a fault, once it is known that there is no solution.
 const FAULT_WORK: u64 = 16_000_000;
-/// More symmetry is worth its price if it merges one in so many of this many states.
+/// More symmetry is worth its price if it merges one in so many of this many states, and more if its images are large.
 const MERGING_SHARE: usize = 64;
 const MERGING_SAMPLE: usize = 1 << 13;
 const TRIFLING_WORK: u64 = 1 << 20;
@@ -110,13 +110,14 @@ impl<'a> Breadth<'a> {
     /// Whether more symmetry would make a fair share of the first states of either side one.
     pub fn would_merge_states(&self, canonical: &Canonical) -> bool {
         let mut workspace = Workspace::default();
+        let price = (canonical.frames.len() * self.start.len() / MERGING_SHARE).max(1);
+        let sample = MERGING_SAMPLE / price.div_ceil(MERGING_SHARE / 4);
         [&self.front].into_iter().chain(&self.back).any(|side| {
-            let keys =
-                (0..side.layers.len()).flat_map(|layer| side.layer_keys(layer)).take(MERGING_SAMPLE).collect_vec();
+            let keys = (0..side.layers.len()).flat_map(|layer| side.layer_keys(layer)).take(sample).collect_vec();
             let classes =
                 keys.iter().map(|key| FxBuildHasher.hash_one(canonical.apply(&self.kernel.state(key), &mut workspace)));
             let merged = keys.len() - classes.sorted_unstable().dedup().count();
-            merged > keys.len() / MERGING_SHARE
+            merged > keys.len() * price.min(MERGING_SHARE / 3) / MERGING_SHARE
         })
     }
 

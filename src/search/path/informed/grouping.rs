@@ -33,7 +33,12 @@ pub fn groups(slides: &Slides, mut left: Vec<usize>, size: usize) -> Vec<Vec<usi
                 let is_elsewhere = !groups.is_empty() || from_runner(thing) > 1;
                 let spread: usize = group.iter().map(|&other| distance(homes(thing), homes(other))).sum();
                 let company = left.iter().filter(|&&other| distance(homes(thing), homes(other)) == 1).count();
-                (is_elsewhere, spread, if groups.is_empty() { 0 } else { company }, Reverse(from_runner(thing)))
+                (
+                    is_elsewhere,
+                    spread,
+                    if groups.is_empty() { from_runner(thing) } else { company },
+                    Reverse(from_runner(thing)),
+                )
             };
             let next = left.iter().map(rank).position_min();
             group.extend(next.map(|next| left.remove(next)));
