@@ -31,6 +31,13 @@ fn the_slow_expectations_that_take_under_half_a_minute_hold() {
 }
 
 #[test]
+fn every_puzzle_can_be_explained() {
+    for path in [files_in("puzzles/classics", "puz"), files_in("puzzles/gallery", "puz")].concat() {
+        assert!(puzc(["explain"]).args([path]).run().exits(0).stdout.contains("The plan, in order:"));
+    }
+}
+
+#[test]
 fn the_standard_library_compiles() {
     puzc(["test", "puzzles/std"]).run().exits(0);
 }

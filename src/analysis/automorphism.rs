@@ -81,7 +81,7 @@ impl Graph {
         self.ends.push((to, from, scrambled(!label)));
     }
 
-    /// Likely generators of the group, as it acts on the first `points` vertices. Their colours must be their own.
+    /// Likely generators of the group, as it acts on the first `points` vertices.
     pub fn automorphisms(mut self, points: usize, limits: &Limits) -> Result<Vec<Permutation>, Stop> {
         let vertices = self.colours.len();
         let budget = MOST_BUDGET.min(LEAST_BUDGET + BUDGET_FOR_AN_EDGE * self.ends.len());
@@ -99,7 +99,9 @@ impl Graph {
             budget,
             limits,
         };
-        let (mut partition, classes) = Partition::by_colour(&self.colours);
+        // Colours are hashes, so a point might share one with another vertex.
+        let colours = self.colours.iter().enumerate().map(|(vertex, &colour)| colour << 1 | u64::from(vertex < points));
+        let (mut partition, classes) = Partition::by_colour(&colours.collect_vec());
         partition.point_classes = partition.class[..points].iter().unique().count();
         search.refine(&mut partition, classes)?;
 
