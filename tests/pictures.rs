@@ -162,3 +162,17 @@ fn the_pictures_in_the_docs_are_current() {
         );
     }
 }
+
+#[test]
+fn grey_may_be_spelt_either_way() {
+    let drawn = |colour: &str| {
+        let source = format!(
+            "state x[0..<2]: bool = false\nmove go {{ x = true }}\ngoal x[0]\nshow x with colours = [true: \"{colour}\"]"
+        );
+        let run = puzc_on("solve", &source).args(["--format", "svg"]).run().exits(0);
+        assert_eq!(run.stderr, "");
+        run.stdout
+    };
+    assert_eq!(drawn("DarkGrey"), drawn("darkgray"));
+    assert_ne!(drawn("grey"), drawn("darkgrey"));
+}

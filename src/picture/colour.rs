@@ -16,7 +16,9 @@ impl Colour {
 
     /// Reads any CSS colour.
     pub fn parse(text: &str) -> Option<Self> {
-        let rgba = color::parse_color(text).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
+        // CSS has both spellings, but the crate has one.
+        let text = text.to_ascii_lowercase().replace("grey", "gray");
+        let rgba = color::parse_color(&text).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
         Some(Self([rgba.r, rgba.g, rgba.b]))
     }
 
