@@ -99,3 +99,30 @@ fn a_small_space_of_like_pieces_is_measured_from_its_goals() {
     let found = common::puzc_on("explore", source).args(["--to-goal"]).json();
     assert_eq!(found["layers"], serde_json::json!([32, 28, 40, 51, 63, 59, 37, 13, 1]));
 }
+
+/// The sizes are those of Kociemba's two phases: 2,187 x 2,048 x 495, and 8! x 8! x 4! / 2.
+#[test]
+fn the_cube_is_given_its_two_phases() {
+    let text = puzc(["explain", "puzzles/gallery/rubiks-cube.puz"]).run().exits(0).stdout;
+    assert!(
+        text.contains("Phase 1 has 2,217,093,120 cases") && text.contains("Phase 2 has 19,508,428,800 cases"),
+        "{text}"
+    );
+}
+
+#[test]
+fn phases_give_short_solutions_to_full_scrambles() {
+    for (name, longest) in [("rubiks-cube", 24), ("megaminx", 85), ("rubiks-revenge", 60)] {
+        let file = format!("puzzles/gallery/{name}.puz");
+        let answer = puzc(["solve", &file, "--quick", "--random", "1"]).json();
+        assert!(answer["cost"].as_u64().is_some_and(|cost| cost <= longest), "{answer}");
+        assert_eq!(answer["optimal"], false);
+    }
+}
+
+#[test]
+fn phases_go_on_until_a_solution_is_within_the_cost_asked_for() {
+    let answer =
+        puzc(["solve", "puzzles/gallery/rubiks-cube.puz", "--quick", "--random", "1", "--within", "21"]).json();
+    assert!(answer["cost"].as_u64().is_some_and(|cost| cost <= 21), "{answer}");
+}

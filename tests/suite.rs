@@ -25,6 +25,7 @@ mod pictures;
 mod play;
 mod puzzles;
 mod symmetry;
+mod targets;
 mod terminal;
 mod verify;
 mod warnings;

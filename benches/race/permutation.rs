@@ -44,6 +44,7 @@ pub fn cases() -> Vec<Case> {
         quick("quick-top-spin", "puzzles/classics/top-spin.puz"),
         quick("quick-barrel", "puzzles/classics/barrel.puz"),
         quick("quick-cube", CUBE),
+        quick("quick-megaminx", "puzzles/gallery/megaminx.puz"),
         quick("quick-revenge", "puzzles/gallery/rubiks-revenge.puz"),
     ];
     optimal.into_iter().chain(others).collect()

@@ -117,6 +117,9 @@ pub struct Solve {
     /// List the solutions
     #[arg(long)]
     pub all: bool,
+    /// Take only solutions that cost at most this. --all and --count then take all of those, not just the cheapest
+    #[arg(long, value_name = "COST", allow_negative_numbers = true, value_parser = cost, conflicts_with_all = ["checkpoint", "shard"])]
+    pub within: Option<u64>,
     /// With --all: list one solution of each class under symmetry
     #[arg(long)]
     pub distinct: bool,
@@ -230,6 +233,12 @@ pub struct PuzzleOptions {
     /// Begin at a random reachable state
     #[arg(long, value_name = "SEED")]
     pub random: Option<u64>,
+    /// Solve for this condition, in place of the file's goal
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    pub goal: Option<String>,
+    /// Solve to the state that these moves make of the initial values, or to the pattern in this file
+    #[arg(long, value_name = "MOVES|PATH", allow_hyphen_values = true, conflicts_with = "goal")]
+    pub target: Option<String>,
     /// Use only these moves and their powers, as in U,R,F
     #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
     pub moves: Option<String>,
@@ -303,12 +312,18 @@ impl PuzzleOptions {
             state: self.state.clone(),
             scramble: self.scramble.clone(),
             random: self.random,
+            goal: self.goal.clone(),
+            target: self.target.clone(),
             moves: self.moves.clone(),
             backend: self.backend.map(Class::from),
             no_symmetry: self.no_symmetry,
             ..Setup::default()
         }
     }
+}
+
+fn cost(text: &str) -> Result<u64, String> {
+    text.parse().map_err(|_| "a cost is a whole number, and never less than 0".into())
 }
 
 /// A bare number is seconds.

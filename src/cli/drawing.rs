@@ -18,6 +18,7 @@ pub fn solve(arguments: &Solve, console: &Console, limits: &Limits) -> Result<St
     let puzzle = compile(&arguments.file, &arguments.puzzle.setup(), console, limits)?;
     let mut searcher = Searcher::new(&puzzle, limits);
     searcher.keeps_steps = true;
+    searcher.within = arguments.within;
     let outcome = match arguments.count {
         true => searcher.count(&puzzle, arguments.distinct || puzzle.symmetries.unproved.is_empty())?,
         false => searcher.solve(&puzzle, arguments.effort())?,

@@ -23,6 +23,7 @@ pub fn run(arguments: &Solve, console: &Console, limits: &Limits) -> Result<Stat
     let setup = Setup { scrambles: arguments.scrambles.clone(), ..arguments.puzzle.setup() };
     series::run(&arguments.file, &setup, console, limits, |puzzle, searcher, series| {
         searcher.keeps_steps = arguments.steps;
+        searcher.within = arguments.within;
         if series.is_single() {
             console.report(start_is_goal(&puzzle.rules, &puzzle.starts));
         }

@@ -29,6 +29,7 @@ const FORCED: &[&str] = &[
     "group",
     "group-beam",
     "minkwitz",
+    "phases",
     "a-star",
     "landmarks",
     "relaxed",

@@ -1,12 +1,14 @@
 //! What every phase reports with: source texts, spans into them, and messages about those spans.
 
 mod codes;
+mod numbers;
 mod pages;
 mod render;
 mod source;
 mod spelling;
 
 pub use codes::Code;
+pub use numbers::grouped;
 pub use pages::page;
 pub use render::{harmless, render};
 pub use source::{FileId, MAX_SOURCE_BYTES, Source, Sources, Span};

@@ -9,14 +9,16 @@ use itertools::Itertools;
 use super::foreign::{read_scrambles, suited_to};
 use super::parameters::{self, Axis};
 use super::puzzle::Options;
+use super::target::Aim;
 use super::{Puzzle, Searcher, Setup, usage};
 use crate::analysis::warnings::start_is_goal;
 use crate::diagnostic::{Code, Diagnostic, Failure, Source, Sources};
 use crate::formats::scrambles;
 use crate::limits::Limits;
-use crate::meaning::{Project, Setting, Settings};
+use crate::meaning::{Program, Project, Setting, Settings};
 use crate::picture::Artist;
-use crate::reference::Interpreter;
+use crate::reference::verify::Verifier;
+use crate::reference::{Beginning, Interpreter};
 use crate::syntax::parse_statements;
 
 pub struct Cases<'a> {
@@ -24,6 +26,7 @@ pub struct Cases<'a> {
     limits: &'a Limits,
     settings: Settings,
     options: Options,
+    aim: Option<Aim>,
     axes: Vec<Axis>,
     /// The index of a value for each axis, for the combinations still to come.
     positions: Box<dyn Iterator<Item = Vec<usize>>>,
@@ -85,6 +88,7 @@ impl<'a> Cases<'a> {
         let ranges: Vec<_> = axes.iter().map(|axis| 0..axis.values.len()).collect();
         let positions = Box::new(ranges.into_iter().multi_cartesian_product());
         Ok(Self {
+            aim: Aim::of(&project, setup)?,
             project,
             limits,
             settings,
@@ -158,6 +162,11 @@ impl<'a> Cases<'a> {
         Ok(self.ready.pop_front())
     }
 
+    fn compile(&self, mut settings: Settings) -> Result<Puzzle, Failure> {
+        settings.goal = self.aim.as_ref().map(|aim| aim.goal(&self.project, &settings, self.limits)).transpose()?;
+        Puzzle::compile(&self.project, &settings, &self.options, self.limits)
+    }
+
     /// Compiles one combination, and plays all its scrambles so that a wrong one is refused before any search.
     fn prepare(&mut self, position: Vec<usize>) -> Result<(), Failure> {
         self.limits.check()?;
@@ -166,7 +175,7 @@ impl<'a> Cases<'a> {
         settings
             .params
             .extend(values.map(|(axis, &at)| (axis.param, Setting::Value(axis.values[at].clone(), axis.span))));
-        let puzzle = match Puzzle::compile(&self.project, &settings, &self.options, self.limits) {
+        let puzzle = match self.compile(settings) {
             Err(Failure::Invalid(errors)) if errors.iter().any(|error| error.code == Code::WrongParameter) => {
                 self.refusal.get_or_insert(errors);
                 return Ok(());
@@ -219,21 +228,28 @@ impl Scrambles {
 
     fn apply(&self, puzzle: &Puzzle, limits: &Limits) -> Result<Vec<Puzzle>, Failure> {
         let mut verifier = puzzle.verifier(limits.clone());
-        let scrambled = |(index, range): (usize, &Range<usize>)| {
-            let program = &puzzle.program;
-            let project = &program.project;
-            let starts = match scrambles::statements(&self.source, range.clone(), program)? {
-                None => verifier.scrambled(&self.source, range.clone())?,
-                Some(text) => {
-                    let block = parse_statements(&project.sources.add(&self.source.name, None, text))?;
-                    Interpreter::new(program).starts(Some(&project.statements(&block)?))?
-                }
-            };
+        let begun = |(index, range): (usize, &Range<usize>)| {
+            let starts = scrambled(&mut verifier, &puzzle.program, &self.source, range.clone())?;
             let mut puzzle = puzzle.starting_at(starts);
             puzzle.position.extend(self.is_batch.then_some(index));
             puzzle.scramble = Some(self.source.text[range.clone()].split_whitespace().join(" "));
             Ok(puzzle)
         };
-        self.ranges.iter().enumerate().map(scrambled).collect()
+        self.ranges.iter().enumerate().map(begun).collect()
     }
+}
+
+/// The starts that a scramble or a pattern makes of the verifier's.
+pub(super) fn scrambled(
+    verifier: &mut Verifier<'_>,
+    program: &Program,
+    source: &Source,
+    range: Range<usize>,
+) -> Result<Vec<Beginning>, Failure> {
+    let project = &program.project;
+    let Some(text) = scrambles::statements(source, range.clone(), program)? else {
+        return verifier.scrambled(source, range);
+    };
+    let block = parse_statements(&project.sources.add(&source.name, None, text))?;
+    Interpreter::new(program).starts(Some(&project.statements(&block)?))
 }

@@ -4,8 +4,10 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 
 use super::{Puzzle, Searcher};
+use crate::analysis::pieces::{Effect, PermutationPuzzle};
 use crate::diagnostic::{Failure, Span};
-use crate::ir::{Class, Rules};
+use crate::ir::{Class, MoveId, Rules};
+use crate::limits::{Limits, Stop};
 use crate::search::Explanation;
 
 pub struct Description {
@@ -22,6 +24,8 @@ pub struct Description {
     /// Why the puzzle is of its class, and the line that makes it so.
     pub class_reason: (&'static str, Option<Span>),
     pub plan: Explanation,
+    /// What the scramble does, if it is a sequence of moves that only rearrange pieces.
+    pub effect: Option<Effect>,
 }
 
 pub struct Variable {
@@ -53,6 +57,7 @@ pub fn describe(puzzle: &Puzzle, searcher: &mut Searcher<'_>) -> Result<Descript
     let is_taken = |name: &str| puzzle.program.project.globals.iter().any(|global| global.name.text == name);
     Ok(Description {
         found: super::pasting::declarations(&found, rules, is_taken),
+        effect: effect(puzzle, searcher.problem.limits)?,
         variables: variables(rules),
         moves: groundings(puzzle),
         assignments: sizes.into_iter().map(|(size, places)| BigUint::from(size).pow(places as u32)).product(),
@@ -69,6 +74,20 @@ pub fn describe(puzzle: &Puzzle, searcher: &mut Searcher<'_>) -> Result<Descript
         },
         plan,
     })
+}
+
+fn effect(puzzle: &Puzzle, limits: &Limits) -> Result<Option<Effect>, Stop> {
+    let Some(scramble) = puzzle.scramble.as_ref().filter(|_| !puzzle.is_hidden()) else { return Ok(None) };
+    let source = puzzle.program.project.sources.add("--scramble", None, scramble);
+    // It may be a pattern, or have a move that `--moves` left out.
+    let moves = puzzle.verifier(limits.clone()).spelt_out(&source).ok();
+    let find = |(name, power): (String, i64)| {
+        Some((puzzle.rules.moves.iter().position(|action| action.name == name)? as MoveId, power))
+    };
+    let Some(sequence) = moves.and_then(|moves| moves.into_iter().map(find).collect::<Option<Vec<_>>>()) else {
+        return Ok(None);
+    };
+    Ok(PermutationPuzzle::recognise(&puzzle.rules, puzzle.start(), limits)?.ok().map(|group| group.effect(&sequence)))
 }
 
 fn variables(rules: &Rules) -> Vec<Variable> {

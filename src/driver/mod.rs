@@ -16,6 +16,7 @@ mod puzzle;
 mod restrict;
 pub mod shipped;
 mod solve;
+mod target;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -49,6 +50,9 @@ pub struct Setup {
     pub scramble: Option<String>,
     pub scrambles: Option<PathBuf>,
     pub random: Option<u64>,
+    pub goal: Option<String>,
+    /// A scramble, a pattern, or the path of a file with one.
+    pub target: Option<String>,
     pub moves: Option<String>,
     pub backend: Option<Class>,
     pub no_symmetry: bool,

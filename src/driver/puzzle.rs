@@ -53,7 +53,7 @@ impl Proved {
     fn new(project: &Arc<Project>, settings: &Settings, options: &Options, limits: &Limits) -> Result<Self, Failure> {
         let lower = |settings: &Settings| lower::compile(project, settings, options.state.as_ref(), limits);
         let listed = || lower(&Settings { list_all: true, ..settings.clone() });
-        let prove = |compiled| Self::of(compiled, options, limits);
+        let prove = |compiled| Self::of(compiled, settings, options, limits);
         let stopped = |stop| Failure::StoppedCompiling(stop, None);
 
         let compiled = lower(settings)?;
@@ -75,7 +75,12 @@ impl Proved {
         }
     }
 
-    fn of(mut compiled: Compiled, options: &Options, limits: &Limits) -> Result<Self, Failure> {
+    fn of(mut compiled: Compiled, settings: &Settings, options: &Options, limits: &Limits) -> Result<Self, Failure> {
+        if settings.goal.is_some() {
+            let is_wanted = !options.no_symmetry || !compiled.rules.families.is_empty();
+            let symmetries = is_wanted.then(|| symmetry::check_survivors(&compiled.rules, limits)).transpose()?;
+            return Ok(Self { compiled, symmetries: symmetries.unwrap_or_default() });
+        }
         let check = if options.no_symmetry { symmetry::check_needed } else { symmetry::check };
         let (symmetries, unproved) = check(&compiled.rules, &compiled.starts, limits)?;
         compiled.warnings.extend(unproved);

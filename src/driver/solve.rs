@@ -18,6 +18,8 @@ pub struct Outcome {
     pub answer: Answer<Solution>,
     pub counts: Option<Counts>,
     pub warnings: Vec<Diagnostic>,
+    /// The most that a solution was allowed to cost. Only those count, and `Unsolvable` means that there is none of them.
+    pub within: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +42,8 @@ pub struct Searcher<'a> {
     backends: Vec<(Class, Box<dyn Backend + 'a>)>,
     /// Whether solutions come with all their states.
     pub keeps_steps: bool,
+    /// The most that a solution may cost.
+    pub within: Option<u64>,
 }
 
 impl Outcome {
@@ -54,22 +58,18 @@ impl Outcome {
     pub fn is_unsolvable(&self) -> bool {
         matches!(self.answer.verdict, Verdict::Unsolvable { .. })
     }
-
-    fn unknown(stop: Stop) -> Self {
-        Answer { stopped: Some(stop), ..Answer::default() }.into()
-    }
 }
 
 impl From<Answer<Solution>> for Outcome {
     fn from(answer: Answer<Solution>) -> Self {
-        Self { answer, counts: None, warnings: Vec::new() }
+        Self { answer, counts: None, warnings: Vec::new(), within: None }
     }
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(puzzle: &'a Puzzle, limits: &'a Limits) -> Self {
         let problem = Problem { rules: &puzzle.rules, symmetries: &puzzle.symmetries, limits };
-        Self { problem, backends: Vec::new(), keeps_steps: false }
+        Self { problem, backends: Vec::new(), keeps_steps: false, within: None }
     }
 
     pub(super) fn backend(&mut self, class: Class) -> &mut (dyn Backend + 'a) {
@@ -87,15 +87,22 @@ impl<'a> Searcher<'a> {
     }
 
     pub fn solve(&mut self, puzzle: &Puzzle, effort: Effort) -> Result<Outcome, Failure> {
-        let answer = self.backend(puzzle.backend).solve(&puzzle.starts, effort);
+        let answer = match self.within {
+            Some(most) => self.backend(puzzle.backend).solve_within(&puzzle.starts, effort, most),
+            None => self.backend(puzzle.backend).solve(&puzzle.starts, effort),
+        };
         self.checked(puzzle, answer)
     }
 
     /// A count that a limit stops has no `counts`.
     pub fn count(&mut self, puzzle: &Puzzle, distinct: bool) -> Result<Outcome, Failure> {
         puzzle.check_countable(distinct)?;
+        let within = self.within;
         let counter = self.backend(puzzle.backend).counter().expect("the puzzle is countable");
-        let counted = counter.count(puzzle.start(), distinct);
+        let counted = match within {
+            Some(most) => counter.count_within(puzzle.start(), distinct, most),
+            None => counter.count(puzzle.start(), distinct),
+        };
         self.counted(puzzle, counted)
     }
 
@@ -119,25 +126,34 @@ impl<'a> Searcher<'a> {
         puzzle.check_countable(distinct)?;
         let mut checker = Checker::new(puzzle, self);
         let mut failure = None;
+        let within = self.within;
         let counter = self.backend(puzzle.backend).counter().expect("the puzzle is countable");
-        let ended = counter.list(puzzle.start(), distinct, &mut |answer| match checker.check_answer(puzzle, answer) {
-            Ok(answer) => sink(answer.into()),
+        let mut pass_on = |answer| match checker.check_answer(puzzle, answer) {
+            Ok(answer) => sink(Outcome { within, ..answer.into() }),
             Err(found) => {
                 failure = Some(found);
                 ControlFlow::Break(())
             }
-        });
+        };
+        let ended = match within {
+            Some(most) => counter.list_within(puzzle.start(), distinct, most, &mut pass_on),
+            None => counter.list(puzzle.start(), distinct, &mut pass_on),
+        };
         match failure {
-            Some(Failure::Stopped(stop)) => Ok(Some(Outcome::unknown(stop))),
+            Some(Failure::Stopped(stop)) => Ok(Some(self.unknown(stop))),
             Some(failure) => Err(failure),
             None => ended.transpose().map(|answer| self.checked(puzzle, answer)).transpose(),
         }
     }
 
+    fn unknown(&self, stop: Stop) -> Outcome {
+        Outcome { within: self.within, ..Answer { stopped: Some(stop), ..Answer::default() }.into() }
+    }
+
     fn checked(&self, puzzle: &Puzzle, answer: Result<Answer<Witness>, Halt>) -> Result<Outcome, Failure> {
         let answer = match answer {
             Ok(answer) => answer,
-            Err(Halt::Stopped(stop)) => return Ok(Outcome::unknown(stop)),
+            Err(Halt::Stopped(stop)) => return Ok(self.unknown(stop)),
             Err(halt) => return Err(puzzle.failure(halt)),
         };
         let Answer { lower_bound, stopped, nodes, .. } = answer;
@@ -148,7 +164,8 @@ impl<'a> Searcher<'a> {
             }
             checked => checked?,
         });
-        if outcome.is_unsolvable() {
+        outcome.within = self.within;
+        if outcome.is_unsolvable() && self.within.is_none() {
             outcome.warnings.extend(warnings::never_observed(&puzzle.rules, &puzzle.starts));
         }
         Ok(outcome)

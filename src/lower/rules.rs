@@ -45,7 +45,7 @@ pub(super) fn lower(lowerer: &mut Lowerer, several_starts: bool) -> Result<Optio
 
     let secrets = || program.layout.places.iter().filter(|place| place.initial.is_none());
     let origins = Origins {
-        goal: project.goal.as_ref().map(|goal| goal.span).or(program.board.as_ref().map(|board| board.span)),
+        goal: program.goal().map(|goal| goal.span).or(program.board.as_ref().map(|board| board.span)),
         never: project.nevers.first().map(|never| never.span),
         secret: secrets().next().map(|place| program.layout.variables[place.variable].span).or(project.first_secret),
         secret_variables: secrets().map(|place| place.variable as u32).dedup().collect(),
@@ -114,7 +114,7 @@ fn outside_cover(program: &Program, moves: &[Move]) -> Option<Span> {
     let both_ways = demands().flat_map(|demands| &demands.agrees).find(|(place, _)| is_taken[*place as usize]);
     let both_ways =
         both_ways.map(|(place, _)| program.layout.variables[program.layout.places[*place as usize].variable].span);
-    let known = project.goal.as_ref().filter(|goal| goal.kind == GoalKind::Known).map(|goal| goal.span);
+    let known = program.goal().filter(|goal| goal.kind == GoalKind::Known).map(|goal| goal.span);
     both_ways.or(project.nevers.first().map(|never| never.span)).or(known)
 }
 
@@ -140,7 +140,7 @@ fn judgements<'p>(lowerer: &mut Lowerer<'p>) -> Result<(ExprId, ExprId, Goal), S
     }
     let never = lowerer.exprs.or(nevers.iter().copied());
     let mut goal = Goal::Bell(program.board.as_ref().map_or(ExprId::FALSE, |it| board::goal(&mut lowerer.exprs, it)));
-    if let Some(declared) = &program.project.goal {
+    if let Some(declared) = program.goal() {
         let lower = |lowerer: &mut Lowerer<'p>| {
             lowerer.standalone(|it| match declared.kind {
                 GoalKind::Bell => it.truth(&declared.value, "a goal").map(Goal::Bell),

@@ -1,6 +1,6 @@
 //! How evaluation fails, and the limits that make it end.
 
-use crate::diagnostic::{Code, Diagnostic, Failure, Span};
+use crate::diagnostic::{Code, Diagnostic, Failure, Span, grouped};
 use crate::limits::{Limits, Stop};
 
 /// Items in a list, start states, or ground moves.
@@ -221,17 +221,4 @@ impl Budget {
         self.next_poll = self.spent + STEPS_BETWEEN_POLLS;
         self.limits.check().map_err(Fault::Stopped)
     }
-}
-
-/// A number with commas between its thousands.
-pub fn grouped(number: impl std::fmt::Display) -> String {
-    let digits = number.to_string();
-    let mut text = String::new();
-    for (position, digit) in digits.chars().enumerate() {
-        if position > 0 && (digits.len() - position).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
 }

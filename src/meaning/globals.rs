@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::layout::{element_name, outside_domain};
 use super::names::{chain_too_long, recursion};
+use super::tree::Goal;
 use super::tree::{Expr, ExprKind, GlobalId, GlobalKind, Operator, Snippet, StateDeclaration};
 use super::values::{Sequence, index, targets};
 use super::{Budget, Evaluator, Fallible, Fault, Layout, Locals, MOST_PLACES, Project, Value, grouped};
@@ -21,6 +22,8 @@ pub struct Settings {
     pub start: Option<usize>,
     /// Lists even the moves that could be kept as families.
     pub list_all: bool,
+    /// It replaces the file's.
+    pub goal: Option<Arc<Goal>>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,7 +36,7 @@ pub enum Setting {
 impl Settings {
     /// The default start, and no parameter set.
     pub fn new(project: &Project) -> Self {
-        Self { params: Vec::new(), start: (!project.starts.is_empty()).then_some(0), list_all: false }
+        Self { params: Vec::new(), start: (!project.starts.is_empty()).then_some(0), list_all: false, goal: None }
     }
 }
 

@@ -12,8 +12,9 @@ pub mod names;
 mod program;
 pub mod values;
 
+pub use crate::diagnostic::grouped;
 pub use eval::{Evaluator, Locals, Measure};
-pub use fault::{Budget, Fallible, Fault, ITEMS_PER_STEP, MOST_ITEMS, MOST_PLACES, VISITS_PER_STEP, grouped};
+pub use fault::{Budget, Fallible, Fault, ITEMS_PER_STEP, MOST_ITEMS, MOST_PLACES, VISITS_PER_STEP};
 pub use globals::{Setting, Settings, World};
 pub use grounding::{GroundMove, GroundSymmetry, Origin, move_cost, subsets_arguments, too_many_moves};
 pub use layout::{Layout, Place, PlaceId, State, Variable};

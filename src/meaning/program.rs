@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::board::Board;
 use super::fault::Profile;
 use super::globals::Builder;
+use super::tree::Goal;
 use super::tree::{Expectation, Expr, GlobalId, GlobalKind, Name};
 use super::{
     Budget, Evaluator, Fallible, Fault, GroundMove, GroundSymmetry, Locals, MOST_PLACES, Measure, Origin, Project,
@@ -32,6 +33,7 @@ pub struct Program {
     pub diagnostics: Vec<Diagnostic>,
     /// With the steps that have been spent so far.
     pub budget: Budget,
+    other_goal: Option<Arc<Goal>>,
     /// Declarations whose ground moves could not all be listed.
     broken: FxHashSet<GlobalId>,
     by_arguments: OnceLock<FxHashMap<Spelling, usize>>,
@@ -58,13 +60,30 @@ impl Program {
         let Grounded { moves, unlisted, symmetries, board, broken } = grounded;
         let Builder { world, budget, diagnostics, .. } = builder;
         let start = settings.start;
+        let other_goal = settings.goal.clone();
         let by_arguments = OnceLock::new();
-        let mut program =
-            Self { world, start, moves, unlisted, symmetries, board, diagnostics, budget, broken, by_arguments };
+        let mut program = Self {
+            world,
+            start,
+            moves,
+            unlisted,
+            symmetries,
+            board,
+            diagnostics,
+            budget,
+            other_goal,
+            broken,
+            by_arguments,
+        };
         program.diagnostics.extend(program.name_clashes());
-        program.diagnostics.extend((!project.can_be_won).then(|| no_goal(project)));
+        program.diagnostics.extend((!project.can_be_won && settings.goal.is_none()).then(|| no_goal(project)));
         program.diagnostics = project.tidied(std::mem::take(&mut program.diagnostics));
         Ok(program)
+    }
+
+    /// The file's, unless the settings replace it.
+    pub fn goal(&self) -> Option<&Goal> {
+        self.other_goal.as_deref().or(self.project.goal.as_ref())
     }
 
     pub fn has_errors(&self) -> bool {

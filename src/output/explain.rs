@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::solve::sentence;
 use super::{counted, grouped, table};
 use crate::analysis::Obstacle;
+use crate::analysis::pieces::{Cycle, Effect};
 use crate::diagnostic::{Sources, Span};
 use crate::driver::{Description, Puzzle};
 use crate::search::{Explanation, Role};
@@ -54,6 +55,8 @@ pub fn text(puzzle: &Puzzle, description: &Description, sources: &Sources) -> St
         text += &format!("  Exactly {} can be reached.\n", counted(states, "state"));
     }
 
+    text.extend(description.effect.iter().map(|effect| effect_text(puzzle, effect)));
+
     let (why, origin) = description.class_reason;
     let class = if puzzle.backend == rules.class {
         String::new()
@@ -62,6 +65,31 @@ pub fn text(puzzle: &Puzzle, description: &Description, sources: &Sources) -> St
     };
     text += &format!("\nBackend: {}{class}\n{}", puzzle.backend, remark(why, origin, sources));
     text + &plan_text(plan, sources)
+}
+
+fn effect_text(puzzle: &Puzzle, effect: &Effect) -> String {
+    let mut text = format!("\nThe scramble has order {}.\n", grouped(&effect.order));
+    if effect.period != effect.order {
+        text += &format!(
+            "  As some pieces are alike, the puzzle looks the same after {}.\n",
+            counted(&effect.period, "time")
+        );
+    }
+    for cycle in &effect.cycles {
+        let turned = if cycle.laps == 2 { "flipped" } else { "twisted" };
+        text += &match (cycle.slots.len(), cycle.laps) {
+            (1, _) => format!("  A piece is {turned} where it stands:\n"),
+            (pieces, 1) => format!("  A cycle of {pieces} pieces:\n"),
+            (pieces, _) => format!("  A cycle of {pieces} pieces, which come back {turned}:\n"),
+        };
+        text.extend(slot_names(puzzle, cycle).iter().map(|places| format!("    {}\n", places.join(" + "))));
+    }
+    text
+}
+
+fn slot_names<'p>(puzzle: &'p Puzzle, cycle: &Cycle) -> Vec<Vec<&'p str>> {
+    let name = |&place: &u32| puzzle.rules.places[place as usize].name.as_str();
+    cycle.slots.iter().map(|places| places.iter().map(name).collect()).collect()
 }
 
 fn plan_text(plan: &Explanation, sources: &Sources) -> String {
@@ -159,6 +187,12 @@ pub fn json(puzzle: &Puzzle, description: &Description, sources: &Sources) -> Va
     "found_symmetries": description.found,
         "symmetry_order": description.symmetry_order.as_ref().map(BigUint::to_string),
     });
+    if let Some(effect) = &description.effect {
+        let cycle = |cycle: &Cycle| json!({"pieces": slot_names(puzzle, cycle), "laps": cycle.laps});
+        object["cycles"] = effect.cycles.iter().map(cycle).collect();
+        object["order"] = json!(effect.order.to_string());
+        object["period"] = json!(effect.period.to_string());
+    }
     if let Some(states) = &plan.states {
         object["states"] = json!(states.to_string());
     }

@@ -22,7 +22,8 @@ pub fn text(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, steps: bool) ->
 
 /// What was proved, in a line or two.
 pub fn verdict(puzzle: &Puzzle, outcome: &Outcome) -> String {
-    outcome.counts.as_ref().map(|counts| counts_line(puzzle, counts)).unwrap_or_default() + &summary(puzzle, outcome)
+    outcome.counts.as_ref().map(|counts| counts_line(puzzle, counts, outcome.within)).unwrap_or_default()
+        + &summary(puzzle, outcome)
 }
 
 /// The solution between blank lines, with the states that go with it.
@@ -85,7 +86,10 @@ fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
                 if outcome.is_optimal() { "proved optimal.".into() } else { format!("not proved optimal.{bound}") };
             format!("{limit}Solved {amount}{worst}, {proof}\n")
         }
-        Verdict::Unsolvable { reason } => format!("Unsolvable. {}\n", sentence(reason)),
+        Verdict::Unsolvable { reason } => match outcome.within {
+            Some(most) => format!("No solution: there is none within {most}. {}\n", sentence(reason)),
+            None => format!("Unsolvable. {}\n", sentence(reason)),
+        },
         Verdict::Unknown => format!("{limit}The search did not finish.{bound}\n"),
     }
 }
@@ -97,10 +101,12 @@ pub fn sentence(words: &str) -> String {
     if text.is_empty() || text.ends_with('.') || text.contains('\n') { text } else { text + "." }
 }
 
-fn counts_line(puzzle: &Puzzle, counts: &Counts) -> String {
-    let noun = if puzzle.rules.class == Class::Path { "cheapest solution" } else { "solution" };
+fn counts_line(puzzle: &Puzzle, counts: &Counts, within: Option<u64>) -> String {
+    let noun = if puzzle.rules.class == Class::Path && within.is_none() { "cheapest solution" } else { "solution" };
     let solutions = match &counts.solutions {
-        Count::Finite(number) => counted(number, noun),
+        Count::Finite(number) => {
+            counted(number, noun) + &within.map(|most| format!(" within {most}")).unwrap_or_default()
+        }
         Count::Infinite => format!("Infinitely many {noun}s, since a cycle of moves is free"),
     };
     match counts.distinct.as_ref().filter(|_| !puzzle.symmetries.generators.is_empty()) {
@@ -120,6 +126,9 @@ pub fn json(puzzle: &Puzzle, outcome: &Outcome, steps: bool) -> Value {
         json!({"status": status, "backend": puzzle.backend.to_string(), "params": super::json::params(puzzle)});
     if let Some(scramble) = &puzzle.scramble {
         object["scramble"] = json!(scramble);
+    }
+    if let Some(most) = outcome.within {
+        object["within"] = json!(most);
     }
     if let Some(counts) = &outcome.counts {
         object["solutions"] = json!(super::json::count(&counts.solutions));

@@ -188,12 +188,12 @@ impl<'p> Interpreter<'p> {
 
     /// A board's goal, and a puzzle won only by `win`, count as a bell.
     pub fn goal_kind(&self) -> GoalKind {
-        self.program.project.goal.as_ref().map_or(GoalKind::Bell, |goal| goal.kind)
+        self.program.goal().map_or(GoalKind::Bell, |goal| goal.kind)
     }
 
     /// Whether the goal's condition holds. For `goal known`, the value to be known.
     pub fn goal_value(&mut self, state: &[u16]) -> Result<Value, Failure> {
-        match (&self.program.project.goal, &self.program.board) {
+        match (self.program.goal(), &self.program.board) {
             (Some(goal), _) => self.judge(state, goal.span, |evaluator| match goal.kind {
                 GoalKind::Known => evaluator.value(&goal.value),
                 _ => evaluator.truth(&goal.value, "a goal").map(Value::from),

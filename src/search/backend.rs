@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::exploration::{Explored, Scope};
-use super::{Answer, Counts, Effort, Explanation, Halt, Problem, belief, cover, path};
+use super::{Answer, Count, Counts, Effort, Explanation, Halt, Problem, Verdict, belief, cover, path};
 use crate::ir::{Class, Start, Turn};
 use crate::solution::Strategy;
 
@@ -20,6 +20,13 @@ pub fn backend<'a>(class: Class, problem: Problem<'a>) -> Box<dyn Backend + 'a> 
 pub trait Backend {
     /// Runs the plan for the cheapest solution.
     fn solve(&mut self, starts: &[Start], effort: Effort) -> Result<Answer<Witness>, Halt>;
+
+    /// The same, for the solutions that cost no more than this.
+    fn solve_within(&mut self, starts: &[Start], effort: Effort, most: u64) -> Result<Answer<Witness>, Halt> {
+        let answer = self.solve(starts, effort)?.within(most);
+        let is_open = matches!(answer.verdict, Verdict::Unknown) && answer.stopped.is_none();
+        Ok(if is_open { self.solve(starts, Effort::Optimal)?.within(most) } else { answer })
+    }
 
     /// Describes the plan that [`Self::solve`] runs by default.
     fn explain(&mut self, starts: &[Start]) -> Result<Explanation, Halt>;
@@ -40,6 +47,48 @@ pub trait Counter {
 
     /// Gives `sink` each solution in a fixed order, until it breaks. If there is none, the result says why.
     fn list(&mut self, start: &[u16], distinct: bool, sink: Sink<'_>) -> Result<Option<Answer<Witness>>, Halt>;
+
+    /// The same, for the solutions that cost no more than this. A backend that lists only the cheapest must replace it.
+    fn list_within(
+        &mut self,
+        start: &[u16],
+        distinct: bool,
+        most: u64,
+        sink: Sink<'_>,
+    ) -> Result<Option<Answer<Witness>>, Halt> {
+        let mut cheapest = u64::MAX;
+        let ended = self.list(start, distinct, &mut |answer| {
+            let Verdict::Solved { cost, .. } = answer.verdict else { return ControlFlow::Continue(()) };
+            cheapest = cheapest.min(cost);
+            if cost <= most { sink(answer) } else { ControlFlow::Continue(()) }
+        })?;
+        Ok(ended
+            .or_else(|| (cheapest > most).then(|| Answer { lower_bound: cheapest, ..Answer::default() }.within(most))))
+    }
+
+    /// Counts what [`Self::list_within`] lists.
+    fn count_within(
+        &mut self,
+        start: &[u16],
+        distinct: bool,
+        most: u64,
+    ) -> Result<(Answer<Witness>, Option<Counts>), Halt> {
+        let mut first = None;
+        let mut tally = |distinct| {
+            let mut count = 0u64;
+            let ended = self.list_within(start, distinct, most, &mut |answer| {
+                count += 1;
+                first.get_or_insert(answer);
+                ControlFlow::Continue(())
+            })?;
+            first = ended.or(first.take());
+            Ok::<_, Halt>(Count::Finite(count.into()))
+        };
+        let counts = Counts { solutions: tally(false)?, distinct: distinct.then(|| tally(true)).transpose()? };
+        let answer = first.unwrap_or_default();
+        let is_whole = answer.stopped.is_none() && !matches!(answer.verdict, Verdict::Unknown);
+        Ok((answer, is_whole.then_some(counts)))
+    }
 }
 
 /// A backend that lists the reachable space.

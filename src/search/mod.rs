@@ -57,6 +57,19 @@ impl<S> Default for Answer<S> {
 }
 
 impl<S> Answer<S> {
+    /// What it says of the solutions that cost no more than this.
+    pub fn within(self, most: u64) -> Self {
+        let verdict = match self.verdict {
+            Verdict::Unsolvable { .. } => self.verdict,
+            _ if self.lower_bound > most => {
+                Verdict::Unsolvable { reason: format!("Any solution costs at least {}.", self.lower_bound) }
+            }
+            Verdict::Solved { cost, .. } if cost > most => Verdict::Unknown,
+            verdict => verdict,
+        };
+        Self { verdict, ..self }
+    }
+
     /// The same answer, with its solution in another form.
     pub fn map<T>(self, convert: impl FnOnce(S) -> T) -> Answer<T> {
         let Self { verdict, lower_bound, stopped, nodes, methods } = self;

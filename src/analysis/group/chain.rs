@@ -35,6 +35,8 @@ const ABSENT: u32 = u32::MAX;
 
 /// A level is left for the next once this many random elements in a row have taught it nothing.
 const PATIENCE: usize = 4;
+/// Likewise a chain that is not to be checked.
+const SAMPLING_PATIENCE: usize = 12;
 /// This many random elements nearly always generate the group. Fewer generators than that are not shuffled.
 const FEW_GENERATORS: usize = 3;
 /// Products taken for each generator, to shuffle them.
@@ -126,6 +128,23 @@ pub fn build(
     Ok(builder.levels)
 }
 
+/// The chain that random elements fill, without the check.
+pub fn sample(degree: usize, generators: &[Permutation], limits: &Limits) -> Result<Vec<Level>, Stop> {
+    let mut builder = Builder { degree, levels: Vec::new(), rng: fastrand::Rng::with_seed(1), limits };
+    let mut element = Permutation::identity(degree);
+    let mut idle = 0;
+    while idle < SAMPLING_PATIENCE && !generators.is_empty() {
+        for _ in 0..SHUFFLES.max(2 * generators.len()) + builder.rng.usize(..2) {
+            element.follow_with(&generators[builder.rng.usize(..generators.len())]);
+        }
+        idle = if builder.offer(0, element.clone())? { 0 } else { idle + 1 };
+        if idle == SAMPLING_PATIENCE - 1 && builder.top_up()? {
+            idle = 0;
+        }
+    }
+    Ok(builder.levels)
+}
+
 struct Builder<'a> {
     degree: usize,
     levels: Vec<Level>,
@@ -162,6 +181,21 @@ impl Builder<'_> {
             idle = if self.offer(depth + 1, element)? { 0 } else { idle + 1 };
         }
         Ok(true)
+    }
+
+    /// Offers each level a random element of its own subgroup. True if one was new.
+    fn top_up(&mut self) -> Result<bool, Stop> {
+        let mut has_learnt = false;
+        for depth in (0..self.levels.len()).rev() {
+            loop {
+                let element = self.random_stabiliser(depth);
+                if !self.offer(depth + 1, element)? {
+                    break;
+                }
+                has_learnt = true;
+            }
+        }
+        Ok(has_learnt)
     }
 
     fn random_stabiliser(&mut self, depth: usize) -> Permutation {

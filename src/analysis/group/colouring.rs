@@ -11,6 +11,8 @@
 //! A colouring's stabiliser is built from the deepest level up. One search settles a whole orbit of the subgroup found
 //! so far, so it takes few searches however large the group.
 
+use std::cell::Cell;
+
 use num_bigint::BigUint;
 
 use super::{Group, Permutation, orbit, orbit_leaders};
@@ -22,6 +24,12 @@ pub fn carries(element: &Permutation, from: &[u32], to: &[u32]) -> bool {
 
 pub fn carrier(group: &Group, from: &[u32], to: &[u32], limits: &Limits) -> Result<Option<Permutation>, Stop> {
     Search::new(group, from, to, limits).extend(0, Permutation::identity(group.degree))
+}
+
+pub fn seems_to_carry(group: &Group, from: &[u32], to: &[u32], limits: &Limits) -> Result<bool, Stop> {
+    const MOST_BRANCHES: usize = 4000;
+    let search = Search { branches_left: MOST_BRANCHES.into(), ..Search::new(group, from, to, limits) };
+    Ok(search.extend(0, Permutation::identity(group.degree))?.is_some())
 }
 
 /// Generators of the subgroup that keeps the colours, and its order.
@@ -57,13 +65,14 @@ struct Search<'a> {
     to: &'a [u32],
     /// For each level, the leader of each point's orbit.
     leaders: Vec<Vec<u32>>,
+    branches_left: Cell<usize>,
     limits: &'a Limits,
 }
 
 impl<'a> Search<'a> {
     fn new(group: &'a Group, from: &'a [u32], to: &'a [u32], limits: &'a Limits) -> Self {
         let leaders = group.levels.iter().map(|level| orbit_leaders(group.degree, level.generators())).collect();
-        Self { group, from, to, leaders, limits }
+        Self { group, from, to, leaders, branches_left: usize::MAX.into(), limits }
     }
 
     /// Looks for a carrier that is `element` followed by a member of the subgroup at `depth`.
@@ -72,7 +81,10 @@ impl<'a> Search<'a> {
         if carries(&element, self.from, self.to) {
             return Ok(Some(element));
         }
-        let Some(level) = self.group.levels.get(depth) else { return Ok(None) };
+        let Some(level) = self.group.levels.get(depth).filter(|_| self.branches_left.get() > 0) else {
+            return Ok(None);
+        };
+        self.branches_left.update(|left| left - 1);
         let mut colours = vec![0; element.len()];
         element.iter().zip(self.from).for_each(|(&image, &colour)| colours[image as usize] = colour);
         let mut balance = vec![0u64; element.len()];

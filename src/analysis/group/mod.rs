@@ -33,6 +33,13 @@ impl Group {
         Self::build(degree, generators, base, None, limits)
     }
 
+    /// Much quicker to make, but it may be only a subgroup, and may deny some of its own members. It proves nothing.
+    pub fn probable(degree: usize, generators: &[Permutation], limits: &Limits) -> Result<Self, Stop> {
+        let generators: Vec<Permutation> = generators.iter().filter(|g| !g.is_identity()).cloned().collect();
+        let levels = chain::sample(degree, &generators, limits)?;
+        Ok(Self { degree, generators, levels })
+    }
+
     pub fn degree(&self) -> usize {
         self.degree
     }
@@ -103,6 +110,11 @@ impl Group {
     /// An element that sends each point to one whose colour in `to` is the point's colour in `from`.
     pub fn carrying(&self, from: &[u32], to: &[u32], limits: &Limits) -> Result<Option<Permutation>, Stop> {
         colouring::carrier(self, from, to, limits)
+    }
+
+    /// Whether a short search finds such an element.
+    pub fn seems_to_carry(&self, from: &[u32], to: &[u32], limits: &Limits) -> Result<bool, Stop> {
+        colouring::seems_to_carry(self, from, to, limits)
     }
 
     fn build(

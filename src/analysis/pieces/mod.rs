@@ -4,6 +4,7 @@
 //! pieces, and `membership` asks the group what can be reached.
 
 mod cells;
+mod cycles;
 mod membership;
 mod target;
 mod tracks;
@@ -14,6 +15,7 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 
 pub use cells::{relabelling, writes};
+pub use cycles::{Cycle, Effect};
 pub use membership::Membership;
 pub use target::{Allowed, Target, allowed_points};
 pub use tracks::{Colour, Colouring, Palette, Pieces, moved};

@@ -93,6 +93,12 @@ pub fn check_needed(
     Ok((Symmetries { generators, unproved: Vec::new(), blind, may_be_more: false }, Vec::new()))
 }
 
+/// For rules whose goal is not the one that the claims were made of: keeps those that the form of the rules still proves.
+pub fn check_survivors(rules: &Rules, limits: &Limits) -> Result<Symmetries, Failure> {
+    let (symmetries, _) = prove_by_form(rules, (0..rules.claims.len()).collect(), limits)?;
+    Ok(Symmetries { may_be_more: true, ..symmetries })
+}
+
 impl Symmetries {
     /// The symmetries of the rules that have only these moves and families, numbered in this order.
     pub fn keeping(&self, moves: &[MoveId], families: &[u32]) -> Self {
@@ -120,6 +126,17 @@ fn check_claims(
     claims: Vec<usize>,
     limits: &Limits,
 ) -> Result<(Symmetries, Vec<Diagnostic>), Failure> {
+    let (mut symmetries, doubtful) = prove_by_form(rules, claims, limits)?;
+    let leading = structure::leading_secret(rules);
+    let mut warnings = Vec::new();
+    if !doubtful.is_empty() || leading != symmetries.blind {
+        warnings = try_claims(Trial::new(rules, starts, leading, limits), &doubtful, &mut symmetries)?;
+    }
+    Ok((symmetries, warnings))
+}
+
+/// Also gives the claims that are left in doubt.
+fn prove_by_form(rules: &Rules, claims: Vec<usize>, limits: &Limits) -> Result<(Symmetries, Vec<usize>), Failure> {
     let mut symmetries = Symmetries::default();
     let leading = structure::leading_secret(rules);
     let mut structure = std::cell::LazyCell::new(|| Structure::new(rules, limits));
@@ -139,12 +156,7 @@ fn check_claims(
             None => doubtful.push(claim),
         }
     }
-    drop(structure);
-    let mut warnings = Vec::new();
-    if !doubtful.is_empty() || leading != symmetries.blind {
-        warnings = try_claims(Trial::new(rules, starts, leading, limits), &doubtful, &mut symmetries)?;
-    }
-    Ok((symmetries, warnings))
+    Ok((symmetries, doubtful))
 }
 
 /// Gives a warning for each declaration that is left unproved.

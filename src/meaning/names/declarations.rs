@@ -52,6 +52,7 @@ pub(super) fn resolve(project: &mut Project, files: &[File]) {
     check_whole(project, &mut findings);
     cycles::check(&mut project.globals, &mut findings.diagnostics);
     project.can_be_won |= findings.may_win || project.goal.is_some() || project.board.is_some();
+    project.has_win = findings.may_win;
     project.first_secret = findings.first_secret;
     project.references = findings.references;
     project.diagnostics.extend(findings.diagnostics);

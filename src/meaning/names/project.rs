@@ -9,8 +9,8 @@ use super::files::{Files, read_beside};
 use super::resolve::{Findings, Resolver, Setting};
 use super::scope::{Names, Symbol, unknown};
 use super::tree::{
-    Block, Board, Expectation, Expr, Global, GlobalId, GlobalKind, Goal, MoveDeclaration, Name, Piece, Show, Snippet,
-    Start,
+    Block, Board, Expectation, Expr, Global, GlobalId, GlobalKind, Goal, GoalKind, MoveDeclaration, Name, Piece, Show,
+    Snippet, Start,
 };
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span, abridged};
 use crate::syntax::ast;
@@ -38,6 +38,7 @@ pub struct Project {
     pub first_secret: Option<Span>,
     /// Whether there is a goal, a board or a `win`. A file that is only used needs none.
     pub can_be_won: bool,
+    pub has_win: bool,
     /// For each used file, the `use` that brought it in.
     pub(super) used_at: FxHashMap<FileId, Span>,
 }
@@ -61,6 +62,7 @@ impl Project {
             expectations: Vec::new(),
             references: Vec::new(),
             first_secret: None,
+            has_win: false,
             can_be_won: is_incomplete,
             used_at: parsed.iter().filter_map(|file| Some((file.id, file.used_at.as_ref()?.0))).collect(),
         };
@@ -111,6 +113,15 @@ impl Project {
     /// Resolves an expression from outside the files, such as the value in a `--set`.
     pub fn expression(&self, expr: &ast::Expr) -> Result<Arc<Snippet>, Vec<Diagnostic>> {
         self.outside(Setting::Plain, |resolver| Arc::new(resolver.snippet(expr)))
+    }
+
+    /// Resolves a condition that is to replace the goal. A bell still rings for it if one did for the file's.
+    pub fn other_goal(&self, condition: &ast::Expr) -> Result<Arc<Goal>, Vec<Diagnostic>> {
+        let has_bell = self.goal.as_ref().is_none_or(|goal| goal.kind == GoalKind::Bell);
+        let kind = if has_bell { GoalKind::Bell } else { GoalKind::Certain };
+        self.outside(Setting::Plain, |resolver| {
+            Arc::new(Goal { kind, span: condition.span, value: resolver.expr(condition) })
+        })
     }
 
     /// Resolves the statements of a `--state`, which run like a start block.

@@ -32,6 +32,14 @@ impl Verifier<'_> {
         Ok(starts)
     }
 
+    /// Each move of a scramble as it is printed, and its power.
+    pub fn spelt_out(&mut self, scramble: &Source) -> Result<Vec<(String, i64)>, Failure> {
+        let texts = read_moves(scramble, scramble.whole().range(), &self.notation)?;
+        let program = self.interpreter.program;
+        let calls = texts.iter().map(|text| self.notation.call(&text.action, None));
+        calls.map_ok(|call| (program.move_text(&call.action), call.power)).collect()
+    }
+
     /// The fault that the last of these moves meets, for some secrets and for the choices that are not given.
     pub fn fault_after(&mut self, moves: &[String]) -> Failure {
         let missed = Diagnostic::new(Code::Internal, "the search met a fault that the interpreter does not meet");

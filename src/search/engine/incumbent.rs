@@ -8,15 +8,26 @@ pub struct Incumbent<S> {
     lower_bound: u64,
     /// The greatest lower bound that was proved in this turn, new or not.
     claim: u64,
+    /// The most that a solution may cost and still be an answer.
+    ceiling: u64,
 }
 
 impl<S> Default for Incumbent<S> {
     fn default() -> Self {
-        Self { verdict: Verdict::Unknown, lower_bound: 0, claim: 0 }
+        Self::within(u64::MAX)
     }
 }
 
 impl<S> Incumbent<S> {
+    pub(super) fn within(ceiling: u64) -> Self {
+        Self { verdict: Verdict::Unknown, lower_bound: 0, claim: 0, ceiling }
+    }
+
+    /// Whether there is a solution that will do.
+    pub fn has_answer(&self) -> bool {
+        self.cost().is_some_and(|cost| cost <= self.ceiling)
+    }
+
     pub fn cost(&self) -> Option<u64> {
         if let Verdict::Solved { cost, .. } = self.verdict { Some(cost) } else { None }
     }
@@ -51,6 +62,7 @@ impl<S> Incumbent<S> {
 
     pub fn is_settled(&self) -> bool {
         match self.verdict {
+            _ if self.lower_bound > self.ceiling => true,
             Verdict::Solved { cost, .. } => cost <= self.lower_bound,
             Verdict::Unsolvable { .. } => true,
             Verdict::Unknown => false,

@@ -52,6 +52,7 @@ pub struct Plan<'a, T, S> {
     pub(super) limits: &'a Limits,
     pub(super) entries: Vec<Entry<'a, T, S>>,
     pub(super) first_round: u64,
+    pub(super) ceiling: u64,
     refused: Vec<Refusal>,
     continuation: Option<Continuation<'a, T, S>>,
     /// The name of a method that is to go first, and its lead.
@@ -112,9 +113,15 @@ impl<'a, T, S> Plan<'a, T, S> {
             entries: Vec::new(),
             refused: Vec::new(),
             first_round: FIRST_ROUND,
+            ceiling: u64::MAX,
             continuation: None,
             favourite: None,
         }
+    }
+
+    /// Makes it go on until a solution costs no more than this, or it is proved that none does.
+    pub fn within(self, ceiling: u64) -> Self {
+        Self { ceiling, ..self }
     }
 
     /// Sets the work of the first round, for when drawing up the plan has shown that less would be of no use.

@@ -29,7 +29,7 @@ pub struct Schedule<'s, 'a, T, S> {
 
 impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
     pub fn new(plan: Plan<'a, T, S>, tables: &'s mut T) -> Self {
-        Self { meter: Meter::new(plan.limits), plan, tables, best: Incumbent::default() }
+        Self { meter: Meter::new(plan.limits), best: Incumbent::within(plan.ceiling), plan, tables }
     }
 
     pub fn answer(mut self) -> Result<Answer<S>, Halt> {
@@ -107,7 +107,7 @@ impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
             return Ok(());
         }
         let entry = &mut self.plan.entries[number];
-        let most = if self.best.cost().is_some() { entry.pace.budget } else { u64::MAX };
+        let most = if self.best.has_answer() { entry.pace.budget } else { u64::MAX };
         entry.given = entry.given.saturating_add(work).min(most);
         let Some(method) = entry.method.as_mut().filter(|_| entry.run.work < entry.given) else { return Ok(()) };
 
@@ -155,7 +155,7 @@ impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
         let entry = &self.plan.entries[number];
         let budget = entry.pace.budget;
         let budget = if entry.is_behind && budget < u64::MAX { budget / BUDGET_SHARE_BEHIND } else { budget };
-        let rests = self.best.cost().is_some() && entry.given >= budget;
+        let rests = self.best.has_answer() && entry.given >= budget;
         entry.method.is_some() && !rests && !self.best.is_settled()
     }
 
@@ -177,6 +177,6 @@ impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
         let provers = || self.plan.entries.iter().filter(|entry| entry.role == Role::Proves);
         let lacks_proof =
             provers().any(|entry| entry.pace.budget == u64::MAX) && provers().all(|entry| entry.method.is_none());
-        !self.best.is_settled() && (self.best.cost().is_none() || lacks_proof)
+        !self.best.is_settled() && (!self.best.has_answer() || lacks_proof)
     }
 }

@@ -8,6 +8,7 @@ mod arguments;
 mod beam;
 mod breadth;
 mod deepening;
+mod detours;
 mod explore;
 mod greedy;
 mod heuristic;
@@ -77,9 +78,9 @@ impl<'a> Solver<'a> {
         Ok(tables)
     }
 
-    fn answer(&mut self, start: &[u16], effort: Effort) -> Result<Answer<Vec<Turn>>, Halt> {
+    fn answer(&mut self, start: &[u16], effort: Effort, most: u64) -> Result<Answer<Vec<Turn>>, Halt> {
         let tables = self.tables(start)?;
-        let answer = plan::draw_up(tables, effort)?.run(tables)?;
+        let answer = plan::draw_up(tables, effort)?.within(most).run(tables)?.within(most);
         // A start that is settled at once says little about the next.
         if let Some(winner) = answer.methods.iter().find(|run| run.settled && run.work > TELLING_WORK) {
             let earlier = tables.champion.filter(|&(name, _)| name == winner.name).map_or(0, |(_, work)| work);
@@ -131,7 +132,11 @@ impl<'a> Solver<'a> {
 
 impl Backend for Solver<'_> {
     fn solve(&mut self, starts: &[Start], effort: Effort) -> Result<Answer<Witness>, Halt> {
-        Ok(self.answer(&starts[0].state, effort)?.map(Witness::Turns))
+        self.solve_within(starts, effort, u64::MAX)
+    }
+
+    fn solve_within(&mut self, starts: &[Start], effort: Effort, most: u64) -> Result<Answer<Witness>, Halt> {
+        Ok(self.answer(&starts[0].state, effort, most)?.map(Witness::Turns))
     }
 
     fn explain(&mut self, starts: &[Start]) -> Result<Explanation, Halt> {
@@ -157,7 +162,7 @@ impl Backend for Solver<'_> {
 impl Counter for Solver<'_> {
     /// Only the cheapest solutions count.
     fn count(&mut self, start: &[u16], distinct: bool) -> Result<(Answer<Witness>, Option<Counts>), Halt> {
-        let mut answer = self.answer(start, Effort::Optimal)?.map(Witness::Turns);
+        let mut answer = self.answer(start, Effort::Optimal, u64::MAX)?.map(Witness::Turns);
         let counts = match answer.verdict {
             Verdict::Unsolvable { .. } => {
                 let none = || Count::Finite(BigUint::ZERO);
@@ -179,7 +184,7 @@ impl Counter for Solver<'_> {
     /// round in circles.
     fn list(&mut self, start: &[u16], distinct: bool, sink: Sink<'_>) -> Result<Option<Answer<Witness>>, Halt> {
         let limits = self.problem.limits;
-        let answer = self.answer(start, Effort::Optimal)?;
+        let answer = self.answer(start, Effort::Optimal, u64::MAX)?;
         let cost = match answer.verdict {
             Verdict::Solved { cost, .. } if cost == answer.lower_bound => cost,
             Verdict::Solved { .. } => return Err(answer.stopped.unwrap_or(Stop::Memory).into()),
@@ -195,6 +200,31 @@ impl Counter for Solver<'_> {
             (Cheapest::Searched(routes), Some(group)) => routes.distinct(group, limits)?.list(visit, limits)?,
             (Cheapest::Searched(routes), None) => routes.list(visit, limits)?,
         }
+        Ok(None)
+    }
+
+    /// The cheapest first.
+    fn list_within(
+        &mut self,
+        start: &[u16],
+        distinct: bool,
+        most: u64,
+        sink: Sink<'_>,
+    ) -> Result<Option<Answer<Witness>>, Halt> {
+        let limits = self.problem.limits;
+        let answer = self.answer(start, Effort::Optimal, most)?;
+        let lower_bound = match answer.verdict {
+            Verdict::Solved { cost, .. } if cost == answer.lower_bound => cost,
+            Verdict::Solved { .. } => return Err(answer.stopped.unwrap_or(Stop::Memory).into()),
+            _ => return Ok(Some(answer.map(Witness::Turns))),
+        };
+        let group = self.turn_group(start, distinct)?;
+        let (search, facts) = self.tables(start)?.breadth()?;
+        search.widen(facts, most)?;
+        detours::list(search, lower_bound..=most, group.as_ref(), limits, &mut |turns, cost| {
+            let verdict = Verdict::Solved { solution: Witness::Turns(turns.to_vec()), cost };
+            sink(Answer { verdict, lower_bound, ..Answer::default() })
+        })?;
         Ok(None)
     }
 }

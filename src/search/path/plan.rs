@@ -13,7 +13,7 @@ use super::heuristic::{self, Basis, Heuristic};
 use super::informed::{AStar, BoundedBeam, BoundedDeepening, By};
 use super::kernel::Direction;
 use super::linear::{Algebra, Goals};
-use super::permutation::{GroupBeam, GroupDeepening, GroupTables, MembershipTest, PieceByPiece};
+use super::permutation::{GroupBeam, GroupDeepening, GroupTables, InPhases, MembershipTest, PieceByPiece};
 use super::pushing::{PushingAStar, PushingFinder};
 use crate::analysis::symmetry::discovery_work;
 use crate::analysis::{Licence, Obstacle};
@@ -34,6 +34,8 @@ const GENERAL: Budgets = Budgets { quick: 4_000_000, balanced: 320_000_000 };
 const BREADTH_OF_GROUP: Budgets = Budgets { quick: 64_000_000, ..GENERAL };
 const GROUP: Budgets = Budgets { quick: 4_000_000, balanced: 64_000_000 };
 const GROUP_WITHIN_REACH: Budgets = Budgets { quick: 30_000_000, ..GROUP };
+
+const HASTY_BUDGET: u64 = 1 << 16;
 
 /// What each prover has to itself at first. The first gets more for larger rules, as the rest of the plan costs more there.
 const LEAD: u64 = 1 << 20;
@@ -63,7 +65,7 @@ const BEAM_BYTES_EACH: usize = 1 << 15;
 const BEAM_LEAD: u64 = 60_000_000;
 
 const NARROW_BEAM_LEAD: u64 = 8_000_000;
-const GROUP_METHODS: &[&str] = &["membership", "group", "group-beam", "minkwitz"];
+const GROUP_METHODS: &[&str] = &["membership", "group", "phases", "group-beam", "minkwitz"];
 const RELAXED_METHODS: &[&str] = &["landmarks", "relaxed"];
 const GROUP_TITLE: &str = "the methods for permutation puzzles";
 
@@ -75,6 +77,8 @@ struct Planner {
     /// The prover that goes first.
     first: First,
     has_invariants: bool,
+    /// An earlier start has paid for the phases, and any good solution will do.
+    is_hasty: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,19 +91,25 @@ enum First {
 
 pub fn draw_up<'a>(tables: &mut Tables<'a>, effort: Effort) -> Result<PathPlan<'a>, Stop> {
     let mut plan = Plan::new(tables.problem.limits);
-    let mut planner = Planner { effort, first: First::Breadth, has_invariants: false };
+    let mut planner = Planner { effort, first: First::Breadth, has_invariants: false, is_hasty: false };
     if planner.add_algebra(&mut plan, tables)? {
         plan.refuse(GROUP_METHODS, GROUP_TITLE, Obstacle::new("Linear algebra covers it.", None));
     } else {
         match group_licence(tables)? {
-            Ok(group) => planner.first = add_membership(&mut plan, group)?,
+            Ok(group) => {
+                planner.first = add_membership(&mut plan, group)?;
+                planner.is_hasty = effort == Effort::Quick && group.has_phases();
+            }
             Err(obstacle) => plan.refuse(GROUP_METHODS, GROUP_TITLE, obstacle),
         }
+    }
+    if planner.is_hasty {
+        plan.admit("phases", Role::Finds, Pace::ALONE, InPhases::new(effort));
     }
     planner.add_arguments(&mut plan, tables);
     planner.add_first_prover(&mut plan, tables)?;
     plan.continue_with(move |plan, tables| planner.add_the_rest(plan, tables));
-    if let Some((name, work)) = tables.champion {
+    if let Some((name, work)) = tables.champion.filter(|_| !planner.is_hasty) {
         plan.favour(name, work.max(LEAD).saturating_mul(CHAMPION_MARGIN));
     }
     Ok(plan)
@@ -188,7 +198,9 @@ impl Planner {
         if tables.problem.symmetries.may_be_more {
             plan.admit("symmetry", Role::Argues, Pace::ALONE, SymmetrySearch);
         }
-        self.add_informed(plan, tables)?;
+        if !self.is_hasty {
+            self.add_informed(plan, tables)?;
+        }
         let mut finding_after = 0;
         if let Some(group) = group_licence_of(self.first, tables)? {
             finding_after = self.add_group(plan, group)?;
@@ -324,9 +336,22 @@ impl Planner {
             }
             Err(obstacle) => plan.refuse(&["group"], "iterative deepening on pieces", obstacle),
         }
+        let suits_phases =
+            self.first == First::Group && !group.is_within_reach()? || group.problem.limits.switches.forces("phases");
+        if !suits_phases || !group.puzzle.has_no_never() {
+            plan.refuse(
+                &["phases"],
+                "solving in phases",
+                Obstacle::new("It is for spaces too large to search from both ends, with no `never`.", None),
+            );
+        } else if !self.is_hasty {
+            let budget = if self.effort == Effort::Optimal { 0 } else { u64::MAX };
+            plan.admit("phases", Role::Finds, Pace::ALONE.after(after).with_budget(budget), InPhases::new(self.effort));
+        }
         match group.beam_licence()? {
             Ok(()) => {
-                let budget = if self.effort == Effort::Optimal { 0 } else { u64::MAX };
+                let polishes = self.effort == Effort::Balanced || self.effort == Effort::Quick && !suits_phases;
+                let budget = if polishes { u64::MAX } else { 0 };
                 plan.admit(
                     "group-beam",
                     Role::Finds,
@@ -351,7 +376,11 @@ impl Planner {
 
     /// Under [`Effort::Optimal`] this is only the work after which it is worth having some solution in hand.
     fn budget(self, budgets: Budgets) -> u64 {
-        if self.effort == Effort::Quick { budgets.quick } else { budgets.balanced }
+        match self.effort {
+            Effort::Quick if self.is_hasty => HASTY_BUDGET,
+            Effort::Quick => budgets.quick,
+            _ => budgets.balanced,
+        }
     }
 
     fn prover(self, budgets: Budgets) -> Pace {

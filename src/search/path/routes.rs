@@ -1,6 +1,6 @@
 //! The graph of all cheapest solutions, for counting and listing them.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
@@ -28,7 +28,7 @@ impl Routes {
     /// number of solutions, but not their moves.
     pub fn new(search: &Breadth, cost: u64, merges_symmetric: bool, limits: &Limits) -> Result<Self, Stop> {
         let kernel = &search.kernel;
-        let useful = useful_states(search, cost, limits)?;
+        let useful = useful_states(search, cost..=cost, limits)?;
         let mut scratch = Scratch::default();
         let mut keying = Scratch::default();
         // The end of a game that was won is `None`. Each node has the cost that is left from it.
@@ -130,43 +130,63 @@ impl Routes {
     }
 }
 
-/// The states of the forward table that are on a cheapest solution, with the cost that is left from each.
-fn useful_states(search: &Breadth, cost: u64, limits: &Limits) -> Result<HashMap<Key, u64, FxBuildHasher>, Stop> {
-    let kernel = &search.kernel;
-    let front = &search.front;
-    let mut useful = HashMap::default();
+/// The states of the forward table that are on a solution in this range of costs, with the least that is left from each.
+/// The range begins at the least cost.
+pub fn useful_states(
+    search: &Breadth,
+    costs: RangeInclusive<u64>,
+    limits: &Limits,
+) -> Result<HashMap<Key, u64, FxBuildHasher>, Stop> {
+    let Breadth { kernel, front, .. } = search;
+    let mut useful: HashMap<Key, u64, FxBuildHasher> = HashMap::default();
     let mut scratch = Scratch::default();
     let mut made = Vec::new();
-    let has_free_moves = kernel.costs.first() == Some(&0);
-    for (spent, layers) in &(0..front.layers.len()).rev().chunk_by(|&layer| front.layers[layer].cost) {
-        let (Some(left), layers) = (cost.checked_sub(spent), layers.collect_vec()) else { continue };
-        loop {
-            let before = useful.len();
-            for (number, key) in layers.iter().flat_map(|&layer| front.layer_keys(layer)).enumerate() {
-                if number % 256 == 0 {
-                    limits.check()?;
-                }
-                let leads_on = |(class, &step): (usize, &u64)| {
-                    made.clear();
-                    kernel.expand(Direction::Forward, class, key, &mut scratch, &mut made);
-                    made.chunks_exact(key.len()).any(|next| {
-                        let known = useful.get(next).copied();
-                        known.or_else(|| search.target().cost_from(kernel, next, &mut scratch)) == Some(left - step)
-                    })
-                };
-                if !useful.contains_key(key)
-                    && kernel.costs.iter().take_while(|&&step| step <= left).enumerate().any(leads_on)
-                {
-                    useful.insert(Key::from_slice(key), left);
-                }
+    // Says whether it learnt anything.
+    let mut judge = |spent: u64, layers: &[usize]| {
+        let Some(most) = costs.end().checked_sub(spent) else { return Ok(false) };
+        let least = costs.start().saturating_sub(spent);
+        let mut has_learnt = false;
+        for (number, key) in layers.iter().flat_map(|&layer| front.layer_keys(layer)).enumerate() {
+            if number % 256 == 0 {
+                limits.check()?;
             }
-            // A free move may lead to a state of the same cost that was judged later.
-            if !has_free_moves || useful.len() == before {
-                break;
+            let known = useful.get(key).copied();
+            if known == Some(least) {
+                continue;
+            }
+            let through = |(class, &step): (usize, &u64)| {
+                made.clear();
+                kernel.expand(Direction::Forward, class, key, &mut scratch, &mut made);
+                let left =
+                    |next| search.target().cost_from(kernel, next, &mut scratch).or_else(|| useful.get(next).copied());
+                made.chunks_exact(key.len()).filter_map(left).min()?.checked_add(step)
+            };
+            let left = kernel.costs.iter().take_while(|&&step| step <= most).enumerate().filter_map(through).min();
+            if let Some(left) = left.filter(|&left| left <= most && known.is_none_or(|known| left < known)) {
+                useful.insert(Key::from_slice(key), left);
+                has_learnt = true;
             }
         }
+        Ok::<_, Stop>(has_learnt)
+    };
+    let has_free_moves = kernel.costs.first() == Some(&0);
+    loop {
+        let mut has_learnt = false;
+        for (spent, layers) in &(0..front.layers.len()).rev().chunk_by(|&layer| front.layers[layer].cost) {
+            let layers = layers.collect_vec();
+            // A free move may lead to a state of the same cost that was judged later.
+            while judge(spent, &layers)? {
+                has_learnt = true;
+                if !has_free_moves {
+                    break;
+                }
+            }
+        }
+        // Only a solution that is not the cheapest can turn back towards the start.
+        if !has_learnt || costs.start() == costs.end() {
+            return Ok(useful);
+        }
     }
-    Ok(useful)
 }
 
 /// Hands the number of ways on from node to node, each once all its ways are in. A cycle holds some back for ever.

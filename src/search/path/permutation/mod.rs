@@ -1,7 +1,7 @@
 //! The methods for puzzles whose moves form a group. `docs/permutations.md` describes them.
 //!
-//! The searches hold a position as `tokens`. `deepening` finds the best solution with the help of `pruning`; `beam` and
-//! `minkwitz` find a good one; and `cosets` explores.
+//! The searches hold a position as `tokens`. `deepening` finds the best solution with the help of `pruning`; `phases`,
+//! `beam` and `minkwitz` find a good one; and `cosets` explores.
 
 mod beam;
 mod cosets;
@@ -11,6 +11,7 @@ mod filter;
 mod fingerprint;
 mod minkwitz;
 mod patterns;
+mod phases;
 mod pruning;
 mod sequences;
 #[cfg(test)]
@@ -27,6 +28,7 @@ use num_traits::ToPrimitive;
 pub use beam::GroupBeam;
 pub use deepening::GroupDeepening;
 pub use minkwitz::PieceByPiece;
+pub use phases::InPhases;
 
 use super::{Best, Tables};
 use crate::analysis::group::Permutation;
@@ -39,6 +41,7 @@ use crate::search::{Problem, Scope, StateLayers};
 use cosets::Cosets;
 use minkwitz::Minkwitz;
 use patterns::Patterns;
+use phases::Relay;
 use pruning::PruningTable;
 use sequences::{Action, Sequences, Word};
 use tokens::{Spot, Tokens};
@@ -57,16 +60,18 @@ const LEAST_SHARE_EXPLORED: f64 = 16.0;
 
 /// What is kept from one start to the next.
 pub struct GroupTables<'a> {
-    problem: Problem<'a>,
+    pub problem: Problem<'a>,
     pub puzzle: PermutationPuzzle<'a>,
     costs: Vec<u64>,
     symmetries: Vec<Relabelling>,
     sequences: OnceCell<Sequences>,
     minkwitz: Option<Minkwitz>,
-    /// These three serve the starts that have the same pieces.
+    /// These four serve the starts that have the same pieces.
     tokens: OnceCell<Licence<Tokens>>,
     pruning: Option<PruningTable>,
     patterns: Option<Patterns>,
+    /// `Some(None)` if there are no phases.
+    relay: Option<Option<Relay>>,
 }
 
 /// What a search on tokens works with.
@@ -101,6 +106,7 @@ impl<'a> GroupTables<'a> {
             tokens: OnceCell::new(),
             pruning: None,
             patterns: None,
+            relay: None,
         }))
     }
 
@@ -109,6 +115,7 @@ impl<'a> GroupTables<'a> {
             self.tokens.take();
             self.pruning = None;
             self.patterns = None;
+            self.relay = None;
         }
     }
 

@@ -200,11 +200,11 @@ fn check_solver(sample: &mut Sample) {
     let costs = sample.graph.costs_to_goal(false);
     for node in (0..4).map(|_| sample.rng.usize(..costs.len())) {
         if let Some(state) = &sample.graph.nodes[node] {
-            let answer = solver.answer(state, Effort::Optimal).unwrap();
+            let answer = solver.answer(state, Effort::Optimal, u64::MAX).unwrap();
             assert_eq!(matches!(answer.verdict, Verdict::Solved { .. }).then_some(answer.lower_bound), costs[node]);
         }
     }
-    sample.check_best(solver.answer(sample.start, Effort::Optimal).unwrap());
+    sample.check_best(solver.answer(sample.start, Effort::Optimal, u64::MAX).unwrap());
     if sample.rng.u8(..50) == 0 {
         assert!(sample.graph.nodes.contains(&Some(solver.random_state(sample.start, 1).unwrap())));
     }

@@ -124,6 +124,19 @@ fn each_quick_method_solves() {
 }
 
 #[test]
+fn phases_solve_whatever_can_be_solved() {
+    for_each_case(120, |_, Case { problem, tables, start, best, .. }| {
+        let puzzle = &tables.group().puzzle;
+        if !puzzle.has_no_never() || puzzle.target()?.is_err() {
+            return Ok(false);
+        }
+        let answer = run_alone(tables, InPhases::new(Effort::Quick), u64::MAX);
+        assert_eq!(judge(problem.rules, start, &answer, *best).is_some(), best.is_some());
+        Ok(*best > Some(0))
+    });
+}
+
+#[test]
 fn cosets_count_each_layer() {
     for_each_case(200, |_, Case { problem, tables, start, .. }| {
         let puzzle = &tables.group().puzzle;

@@ -1,0 +1,110 @@
+//! A good solution in phases, each of which brings the position into a smaller subgroup.
+//!
+//! `chain` chooses the subgroups. A phase sees a position through its `view`, and has a `table` of the positions near its
+//! end, which a `walk` looks for. `relay` passes the endings of each phase on to the next. Nothing here proves anything.
+
+mod chain;
+mod distances;
+mod relay;
+mod table;
+mod view;
+mod walk;
+
+use itertools::Itertools;
+
+pub use relay::Relay;
+
+use super::GroupTables;
+use crate::analysis::Obstacle;
+use crate::analysis::group::Permutation;
+use crate::analysis::pieces::{Reach, moved};
+use crate::diagnostic::grouped;
+use crate::ir::Turn;
+use crate::limits::Stop;
+use crate::search::Effort;
+use crate::search::engine::{Account, End, Meter, Method};
+use crate::search::path::{Best, Tables};
+
+/// Each round has this many times the work of the last. The last is only for when no solution so far will do.
+const ROUND_GROWTH: u64 = 4;
+const ROUNDS: u32 = 3;
+const MOST_MOVES: usize = 256;
+const MOST_NAMED: usize = 18;
+
+pub struct InPhases {
+    rounds: u32,
+}
+
+impl InPhases {
+    pub fn new(effort: Effort) -> Self {
+        Self { rounds: if effort == Effort::Balanced { 2 } else { 1 } }
+    }
+}
+
+impl GroupTables<'_> {
+    pub fn has_phases(&self) -> bool {
+        matches!(self.relay, Some(Some(_)))
+    }
+
+    /// The phases, and where the start has each point of the goal that they lead to.
+    fn relay(&mut self) -> Result<Option<(&mut Relay, Permutation)>, Stop> {
+        let (target, start) = self.target()?;
+        let Reach::Through(effect) = self.puzzle.reach(target)? else { return Ok(None) };
+        let goal = moved(&start, &effect);
+        self.relay.take_if(|relay| relay.as_ref().is_some_and(|relay| relay.goal != goal));
+        let pieces = &self.puzzle.pieces;
+        if self.relay.is_none() && pieces.moves.len() <= MOST_MOVES {
+            let limits = self.problem.limits;
+            let unseen = self.puzzle.group()?.fixing_colours(&goal, limits)?;
+            let slots =
+                pieces.tracks.iter().flat_map(|track| track.points.clone().filter_map(|point| track.slot(point).min()));
+            let slots = slots.map(|point| point as u32).collect_vec();
+            self.relay = Some(Relay::new(&pieces.moves, &slots, &goal, &unseen, limits)?);
+        }
+        Ok(self.relay.as_mut().and_then(Option::as_mut).map(|relay| (relay, effect.inverse())))
+    }
+}
+
+impl Method<Tables<'_>, Vec<Turn>> for InPhases {
+    fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
+        let group = tables.group();
+        meter.report("looking for phases", None);
+        let mut to_beat = usize::MAX;
+        for round in 0..ROUNDS {
+            if best.is_settled() || round >= self.rounds && best.has_answer() {
+                break;
+            }
+            let Some((relay, position)) = group.relay()? else { break };
+            let work = relay.usual_work() * ROUND_GROWTH.pow(round);
+            match relay.solve(&position, work, to_beat, meter)? {
+                Some(word) => {
+                    to_beat = word.len();
+                    group.offer(word, best)?;
+                }
+                None if round == 0 => break,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn account(&self, tables: &mut Tables<'_>) -> Result<Account, Stop> {
+        let rules = tables.problem.rules;
+        let title = "solving in phases, each with fewer moves than the last";
+        let Some((relay, _)) = tables.group().relay()? else {
+            let obstacle =
+                Obstacle::new("No chain of subgroups was found whose steps are small enough to be phases.", None);
+            return Ok(Account { obstacles: vec![obstacle], ..Account::new(title, None::<String>) });
+        };
+        let phases = relay.phases.iter().zip(1..).map(|(phase, number)| {
+            let mut names = phase.moves.iter().map(|&action| rules.moves[action as usize].name.as_str());
+            let moves = match phase.moves.len() {
+                count if count == rules.moves.len() => "every move".to_owned(),
+                count if count > MOST_NAMED => format!("{count} of the moves"),
+                _ => format!("the moves {}", names.join(" ")),
+            };
+            format!("Phase {number} has {} cases, and {moves}.", grouped(&phase.size))
+        });
+        Ok(Account::new(title, phases))
+    }
+}

@@ -1,0 +1,222 @@
+//! Takes positions through the phases. Each phase hands on many endings, the shortest first, and the next tries them all
+//! together: a longer ending often leaves a much easier position.
+
+use std::hash::BuildHasher;
+use std::ops::ControlFlow;
+
+use itertools::Itertools;
+use num_bigint::BigUint;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::super::sequences::{Action, Sequences, Word};
+use super::super::tokens::Spot;
+use super::chain::{self, Subgroup};
+use super::table::Table;
+use super::view::View;
+use super::walk::Walk;
+use crate::analysis::group::{Group, Permutation};
+use crate::analysis::pieces::{Colour, Colouring, moved};
+use crate::limits::{Limits, Stop};
+use crate::search::engine::{End, Meter};
+
+/// A phase that has found no ending gives up at this many times its share of work, and at this length.
+const PATIENCE: u64 = 48;
+const LONGEST: usize = 200;
+/// A phase may spend this many times the square root of the largest size.
+const WORK_FOR_THE_ROOT: u64 = 4;
+const LEAST_WORK: u64 = 1 << 16;
+const MOST_WORK: u64 = 1 << 22;
+const MOST_ENDINGS: usize = 1 << 16;
+/// To check an ending takes a unit of work for so many points of so many permutations.
+const POINTS_FOR_A_UNIT: usize = 16;
+
+pub struct Relay {
+    moves: Vec<Permutation>,
+    pub goal: Colouring,
+    /// For each pair of moves, whether one move or none does the same.
+    merge: Vec<Vec<bool>>,
+    /// For each move, the one that undoes it, if all have one and no pieces are alike.
+    inverses: Option<Vec<Action>>,
+    pub phases: Vec<Phase>,
+}
+
+pub struct Phase {
+    pub moves: Vec<Action>,
+    /// How many positions it tells apart.
+    pub size: BigUint,
+    next: Subgroup,
+    view: View,
+    sequences: Sequences,
+    table: Option<Table>,
+    /// On walks, for all starts. The table may take as much.
+    work: u64,
+}
+
+/// A position on its way: where each point of the goal has gone, and the moves so far.
+#[derive(Clone)]
+struct Runner {
+    position: Permutation,
+    word: Word,
+    /// It began as the inverse of the position, so that its moves are to be undone.
+    is_inverse: bool,
+}
+
+impl Relay {
+    /// `slots` gives the least point of each point's piece, and `unseen` leaves the goal looking the same. `None` if no
+    /// chain of subgroups has small enough steps.
+    pub fn new(
+        moves: &[Permutation],
+        slots: &[u32],
+        goal: &[Colour],
+        unseen: &Group,
+        limits: &Limits,
+    ) -> Result<Option<Self>, Stop> {
+        let Some(chain) = chain::find(moves, goal, unseen, limits)? else { return Ok(None) };
+        let mut chain = chain.into_iter().rev();
+        let Some(mut next) = chain.next() else { return Ok(None) };
+        let mut phases = Vec::new();
+        for subgroup in chain {
+            let Some(view) = View::new(moves, slots, &subgroup, &next) else { return Ok(None) };
+            let own = subgroup.moves.iter().map(|&action| moves[action as usize].clone()).collect_vec();
+            phases.push(Phase {
+                moves: subgroup.moves.clone(),
+                size: subgroup.group.order() / next.group.order(),
+                view,
+                sequences: Sequences::learn(&own, &vec![1; own.len()], false),
+                table: None,
+                work: 0,
+                next: std::mem::replace(&mut next, subgroup),
+            });
+        }
+        phases.reverse();
+        let singles: FxHashSet<&Permutation> = moves.iter().collect();
+        let is_short = |both: Permutation| both.is_identity() || singles.contains(&both);
+        let merge =
+            moves.iter().map(|first| moves.iter().map(|second| is_short(first.then(second))).collect()).collect();
+        let inverse =
+            |action: &Permutation| Some(moves.iter().position(|other| action.then(other).is_identity())? as Action);
+        let inverses = moves.iter().map(inverse).collect::<Option<_>>().filter(|_| unseen.is_trivial());
+        Ok(Some(Self { moves: moves.to_vec(), goal: goal.to_vec(), merge, inverses, phases }))
+    }
+
+    /// What each phase should be given for a solution that is good, and soon.
+    pub fn usual_work(&self) -> u64 {
+        let root = self.phases.iter().map(|phase| u64::try_from(phase.size.sqrt()).unwrap_or(u64::MAX)).max();
+        root.unwrap_or(0).saturating_mul(WORK_FOR_THE_ROOT).clamp(LEAST_WORK, MOST_WORK)
+    }
+
+    /// A sequence of fewer than `to_beat` moves that solves the position. Each phase has about `work` for it.
+    pub fn solve(
+        &mut self,
+        position: &Permutation,
+        work: u64,
+        to_beat: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<Word>, End> {
+        let mut runners = vec![Runner { position: position.clone(), word: Word::new(), is_inverse: false }];
+        if self.inverses.is_some() {
+            runners.push(Runner { position: position.inverse(), word: Word::new(), is_inverse: true });
+        }
+        for number in 0..self.phases.len() {
+            meter.report(&format!("phase {} of {}", number + 1, self.phases.len()), None);
+            runners = self.endings(number, &runners, work, to_beat, meter)?;
+        }
+        Ok(runners.into_iter().next().map(|Runner { word, is_inverse, .. }| match &self.inverses {
+            Some(inverses) if is_inverse => word.iter().rev().map(|&action| inverses[action as usize]).collect(),
+            _ => word,
+        }))
+    }
+
+    /// The runners are in order of length, and so are the endings.
+    fn endings(
+        &mut self,
+        number: usize,
+        runners: &[Runner],
+        work: u64,
+        to_beat: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Runner>, End> {
+        let wanted = if number + 1 == self.phases.len() { 1 } else { MOST_ENDINGS };
+        let Self { moves, goal, merge, phases, .. } = self;
+        let phase = &mut phases[number];
+        let Some(shortest) = runners.first().map(|runner| runner.word.len()) else { return Ok(Vec::new()) };
+        let is_kept = phase.moves.iter().map(|action| phase.next.moves.contains(action)).collect_vec();
+        let mut classes = runners
+            .chunk_by(|one, other| one.word.len() == other.word.len())
+            .map(|class| (class, Vec::<Spot>::new()))
+            .collect_vec();
+        let mut endings: Vec<Runner> = Vec::new();
+        let mut seen = FxHashSet::default();
+        let (mut spent, mut last_pass) = (0, 0);
+        for total in shortest..to_beat.min(shortest + LONGEST) {
+            phase.grow_table(moves[0].len(), (last_pass * phase.moves.len() as u64 / 2).min(work.max(spent)), meter)?;
+            let Phase { view, table, sequences, next, moves: own, .. } = &*phase;
+            let table = table.as_ref().expect("it was just grown");
+            let before = meter.work;
+            let begun = before - spent.min(before);
+            let check_work = ((next.group.levels().len() + total - shortest) * goal.len() / POINTS_FOR_A_UNIT) as u64;
+            let mut flow = ControlFlow::Continue(());
+            for (class, spots) in classes.iter_mut().rev() {
+                let Some(length) = total.checked_sub(class[0].word.len()).filter(|_| flow.is_continue()) else {
+                    continue;
+                };
+                if spots.is_empty() {
+                    spots.extend(class.iter().flat_map(|runner| view.spots(&runner.position)));
+                }
+                let deadline = begun.saturating_add(if endings.is_empty() || wanted == 1 {
+                    work.saturating_mul(PATIENCE)
+                } else {
+                    work
+                });
+                let mut visit = |runner: usize, word: &[Action], meter: &mut Meter<'_>| {
+                    let spots = &spots[runner * view.len()..][..view.len()];
+                    if word.is_empty() && !table.is_within(view.fingerprint(spots), 0) {
+                        return ControlFlow::Continue(());
+                    }
+                    meter.record(1, check_work);
+                    let mut ending = class[runner].clone();
+                    for action in word.iter().map(|&action| own[action as usize]) {
+                        ending.position.follow_with(&moves[action as usize]);
+                        ending.word.push(action);
+                    }
+                    // The marks may miss a parity.
+                    if next.group.contains(&ending.position)
+                        && seen.insert(FxBuildHasher.hash_one(moved(goal, &ending.position)))
+                    {
+                        endings.push(ending);
+                    }
+                    let is_over = endings.len() >= wanted || !endings.is_empty() && meter.work - begun > work;
+                    if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                };
+                let may_open = |runner: usize, action: Action| {
+                    class[runner].word.last().is_none_or(|&last| !merge[last as usize][own[action as usize] as usize])
+                };
+                let mut walk = Walk { view, table, sequences, is_kept: &is_kept, deadline, meter, visit: &mut visit };
+                flow = walk.run(spots, class.len(), length, &may_open)?;
+            }
+            last_pass = meter.work - before;
+            spent += last_pass;
+            phase.work += last_pass;
+            if flow.is_break() {
+                break;
+            }
+        }
+        Ok(endings)
+    }
+}
+
+impl Phase {
+    /// Adds the layers that the walks so far, and one that is expected to take so much, would pay for.
+    fn grow_table(&mut self, points: usize, expected: u64, meter: &mut Meter<'_>) -> Result<(), End> {
+        let limits = meter.limits;
+        let mut table = match self.table.take() {
+            Some(table) => table,
+            None => Table::new(&self.view, self.view.spots(&Permutation::identity(points)).collect(), limits)?,
+        };
+        while table.price(&self.view).is_some_and(|price| price <= self.work + expected) {
+            table.grow(&self.view, meter)?;
+        }
+        self.table = Some(table);
+        Ok(())
+    }
+}
