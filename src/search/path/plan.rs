@@ -122,6 +122,10 @@ fn group_licence<'t, 'a>(tables: &'t Tables<'a>) -> Result<Licence<&'t GroupTabl
     })
 }
 
+fn breadth_budgets(group: &GroupTables<'_>) -> Result<Budgets, Stop> {
+    Ok(if group.is_vast()? { GENERAL } else { BREADTH_OF_GROUP })
+}
+
 fn add_membership(plan: &mut PathPlan<'_>, group: &GroupTables<'_>) -> Result<First, Stop> {
     if group.is_large() {
         plan.admit("breadth-first", Role::Proves, Pace::RESERVE.with_lead(GENERAL.quick), BreadthFirst::brief());
@@ -172,7 +176,7 @@ impl Planner {
             }
             (_, Some(group)) => {
                 let method = BreadthFirst::new(room, group.deepening_licence()?.is_ok());
-                plan.admit("breadth-first", Role::Proves, self.prover(BREADTH_OF_GROUP).with_lead(lead), method);
+                plan.admit("breadth-first", Role::Proves, self.prover(breadth_budgets(group)?).with_lead(lead), method);
             }
             (_, None) => plan.admit(
                 "breadth-first",
@@ -326,7 +330,7 @@ impl Planner {
         let after = match self.first {
             First::Group => self.budget(if group.is_within_reach()? { GROUP_WITHIN_REACH } else { GROUP }),
             _ if self.effort == Effort::Optimal && deepening.is_ok() => u64::MAX,
-            _ => self.budget(BREADTH_OF_GROUP),
+            _ => self.budget(breadth_budgets(group)?),
         };
         match deepening {
             Ok(()) if self.first == First::Group => {}
@@ -336,8 +340,9 @@ impl Planner {
             }
             Err(obstacle) => plan.refuse(&["group"], "iterative deepening on pieces", obstacle),
         }
-        let suits_phases =
-            self.first == First::Group && !group.is_within_reach()? || group.problem.limits.switches.forces("phases");
+        let suits_phases = self.first == First::Group && !group.is_within_reach()?
+            || group.is_vast()?
+            || group.problem.limits.switches.forces("phases");
         if !suits_phases || !group.puzzle.has_no_never() {
             plan.refuse(
                 &["phases"],

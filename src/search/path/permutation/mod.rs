@@ -54,6 +54,8 @@ const TINY_SPACE: f64 = 1e5;
 const MANY_POINTS: usize = 128;
 /// The nodes after which a search from both ends would meet, in a space that is within its reach.
 const WITHIN_REACH: f64 = 1e7;
+/// No search from both ends has a chance on a random position of a larger space.
+const VAST_SPACE: f64 = 1e18;
 /// Exploring by cosets pays if the space is no smaller, and if at least one part in so many of it is wanted.
 const LEAST_FOR_COSETS: f64 = 4096.0;
 const LEAST_SHARE_EXPLORED: f64 = 16.0;
@@ -166,6 +168,10 @@ impl<'a> GroupTables<'a> {
     pub fn is_within_reach(&self) -> Result<bool, Stop> {
         let symmetries = self.tokens()?.as_ref().map_or(1, |tokens| tokens.symmetries.len());
         Ok(!self.is_large() && self.size()?.is_some_and(|size| (size / symmetries as f64).sqrt() <= WITHIN_REACH))
+    }
+
+    pub fn is_vast(&self) -> Result<bool, Stop> {
+        Ok(self.size()? >= Some(VAST_SPACE))
     }
 
     /// The goals that can be reached, where asking the group is the quick way to find them.

@@ -26,7 +26,7 @@ const PHASE_OVERHEAD: f64 = 1.5;
 const EASY_PHASE: f64 = 10.4;
 const DEARNESS: f64 = 1.5;
 /// How many subgroups with the same number of moves are followed up.
-const WIDTH: usize = 4;
+const WIDTH: usize = 2;
 /// To work out a subgroup takes a unit for each point and each pair of levels of its chain.
 const MOST_WORK: usize = 80_000_000;
 const LEAST_BRANCHING: f64 = 1.5;

@@ -32,12 +32,12 @@ const MOST_MOVES: usize = 256;
 const MOST_NAMED: usize = 18;
 
 pub struct InPhases {
-    rounds: u32,
+    effort: Effort,
 }
 
 impl InPhases {
     pub fn new(effort: Effort) -> Self {
-        Self { rounds: if effort == Effort::Balanced { 2 } else { 1 } }
+        Self { effort }
     }
 }
 
@@ -69,9 +69,10 @@ impl Method<Tables<'_>, Vec<Turn>> for InPhases {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
         let group = tables.group();
         meter.report("looking for phases", None);
+        let wanted_rounds = if self.effort == Effort::Balanced { 2 } else { 1 };
         let mut to_beat = usize::MAX;
         for round in 0..ROUNDS {
-            if best.is_settled() || round >= self.rounds && best.has_answer() {
+            if best.is_settled() || round >= wanted_rounds && best.has_answer() {
                 break;
             }
             let Some((relay, position)) = group.relay()? else { break };
@@ -85,6 +86,8 @@ impl Method<Tables<'_>, Vec<Turn>> for InPhases {
                 None => {}
             }
         }
+        // The proof needs the memory more.
+        group.relay.take_if(|relay| self.effort == Effort::Optimal && relay.is_some());
         Ok(())
     }
 

@@ -19,8 +19,9 @@ use crate::analysis::pieces::{Colour, Colouring, moved};
 use crate::limits::{Limits, Stop};
 use crate::search::engine::{End, Meter};
 
-/// A phase that has found no ending gives up at this many times its share of work, and at this length.
-const PATIENCE: u64 = 48;
+/// A phase that has found no ending gives up at this length, and at this many times its share of work for each phase. Where
+/// they are few, a beam does about as well.
+const PATIENCE: u64 = 8;
 const LONGEST: usize = 200;
 /// A phase may spend this many times the square root of the largest size.
 const WORK_FOR_THE_ROOT: u64 = 4;
@@ -59,6 +60,19 @@ struct Runner {
     word: Word,
     /// It began as the inverse of the position, so that its moves are to be undone.
     is_inverse: bool,
+}
+
+/// One phase of one solution.
+struct Leg {
+    number: usize,
+    /// How many endings will do.
+    wanted: usize,
+    /// What its walks may take once there is an ending, and have taken.
+    work: u64,
+    spent: u64,
+    endings: Vec<Runner>,
+    /// Hashes of how the endings look.
+    seen: FxHashSet<u64>,
 }
 
 impl Relay {
@@ -136,72 +150,85 @@ impl Relay {
         to_beat: usize,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Runner>, End> {
-        let wanted = if number + 1 == self.phases.len() { 1 } else { MOST_ENDINGS };
-        let Self { moves, goal, merge, phases, .. } = self;
-        let phase = &mut phases[number];
         let Some(shortest) = runners.first().map(|runner| runner.word.len()) else { return Ok(Vec::new()) };
-        let is_kept = phase.moves.iter().map(|action| phase.next.moves.contains(action)).collect_vec();
-        let mut classes = runners
-            .chunk_by(|one, other| one.word.len() == other.word.len())
-            .map(|class| (class, Vec::<Spot>::new()))
+        let mut leg = Leg {
+            number,
+            wanted: if number + 1 == self.phases.len() { 1 } else { MOST_ENDINGS },
+            work,
+            spent: 0,
+            endings: Vec::new(),
+            seen: FxHashSet::default(),
+        };
+        let view = &self.phases[number].view;
+        let classes = runners.chunk_by(|one, other| one.word.len() == other.word.len());
+        let classes = classes
+            .map(|class| (class, class.iter().flat_map(|runner| view.spots(&runner.position)).collect_vec()))
             .collect_vec();
-        let mut endings: Vec<Runner> = Vec::new();
-        let mut seen = FxHashSet::default();
-        let (mut spent, mut last_pass) = (0, 0);
+        let mut last_pass = 0;
         for total in shortest..to_beat.min(shortest + LONGEST) {
-            phase.grow_table(moves[0].len(), (last_pass * phase.moves.len() as u64 / 2).min(work.max(spent)), meter)?;
-            let Phase { view, table, sequences, next, moves: own, .. } = &*phase;
-            let table = table.as_ref().expect("it was just grown");
-            let before = meter.work;
-            let begun = before - spent.min(before);
-            let check_work = ((next.group.levels().len() + total - shortest) * goal.len() / POINTS_FOR_A_UNIT) as u64;
+            let phase = &mut self.phases[number];
+            let expected = last_pass * phase.moves.len() as u64 / 2;
+            phase.grow_table(self.goal.len(), expected.min(work.max(leg.spent)), meter)?;
+            let before = leg.spent;
             let mut flow = ControlFlow::Continue(());
-            for (class, spots) in classes.iter_mut().rev() {
-                let Some(length) = total.checked_sub(class[0].word.len()).filter(|_| flow.is_continue()) else {
-                    continue;
-                };
-                if spots.is_empty() {
-                    spots.extend(class.iter().flat_map(|runner| view.spots(&runner.position)));
+            for (class, spots) in classes.iter().rev() {
+                if let Some(length) = total.checked_sub(class[0].word.len())
+                    && flow.is_continue()
+                {
+                    flow = self.extend(&mut leg, class, spots, length, meter)?;
                 }
-                let deadline = begun.saturating_add(if endings.is_empty() || wanted == 1 {
-                    work.saturating_mul(PATIENCE)
-                } else {
-                    work
-                });
-                let mut visit = |runner: usize, word: &[Action], meter: &mut Meter<'_>| {
-                    let spots = &spots[runner * view.len()..][..view.len()];
-                    if word.is_empty() && !table.is_within(view.fingerprint(spots), 0) {
-                        return ControlFlow::Continue(());
-                    }
-                    meter.record(1, check_work);
-                    let mut ending = class[runner].clone();
-                    for action in word.iter().map(|&action| own[action as usize]) {
-                        ending.position.follow_with(&moves[action as usize]);
-                        ending.word.push(action);
-                    }
-                    // The marks may miss a parity.
-                    if next.group.contains(&ending.position)
-                        && seen.insert(FxBuildHasher.hash_one(moved(goal, &ending.position)))
-                    {
-                        endings.push(ending);
-                    }
-                    let is_over = endings.len() >= wanted || !endings.is_empty() && meter.work - begun > work;
-                    if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                };
-                let may_open = |runner: usize, action: Action| {
-                    class[runner].word.last().is_none_or(|&last| !merge[last as usize][own[action as usize] as usize])
-                };
-                let mut walk = Walk { view, table, sequences, is_kept: &is_kept, deadline, meter, visit: &mut visit };
-                flow = walk.run(spots, class.len(), length, &may_open)?;
             }
-            last_pass = meter.work - before;
-            spent += last_pass;
-            phase.work += last_pass;
+            last_pass = leg.spent - before;
+            self.phases[number].work += last_pass;
             if flow.is_break() {
                 break;
             }
         }
-        Ok(endings)
+        Ok(leg.endings)
+    }
+
+    /// Adds the endings that are so many moves from these runners, and says whether to look for more.
+    fn extend(
+        &self,
+        leg: &mut Leg,
+        runners: &[Runner],
+        spots: &[Spot],
+        length: usize,
+        meter: &mut Meter<'_>,
+    ) -> Result<ControlFlow<()>, End> {
+        let Phase { view, table, sequences, next, moves: own, .. } = &self.phases[leg.number];
+        let table = table.as_ref().expect("it was just grown");
+        let begun = meter.work - leg.spent;
+        let patience = if leg.endings.is_empty() { PATIENCE * self.phases.len() as u64 } else { 1 };
+        let deadline = begun + leg.work * patience;
+        let check_work = ((next.group.levels().len() + length) * self.goal.len() / POINTS_FOR_A_UNIT) as u64;
+        let mut visit = |runner: usize, word: &[Action], meter: &mut Meter<'_>| {
+            if word.is_empty() && !table.is_within(view.fingerprint(&spots[runner * view.len()..][..view.len()]), 0) {
+                return ControlFlow::Continue(());
+            }
+            meter.record(1, check_work);
+            let mut ending = runners[runner].clone();
+            for action in word.iter().map(|&action| own[action as usize]) {
+                ending.position.follow_with(&self.moves[action as usize]);
+                ending.word.push(action);
+            }
+            // The marks may miss a parity.
+            if next.group.contains(&ending.position)
+                && leg.seen.insert(FxBuildHasher.hash_one(moved(&self.goal, &ending.position)))
+            {
+                leg.endings.push(ending);
+            }
+            let is_over = leg.endings.len() >= leg.wanted || !leg.endings.is_empty() && meter.work - begun > leg.work;
+            if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let may_open = |runner: usize, action: Action| {
+            runners[runner].word.last().is_none_or(|&last| !self.merge[last as usize][own[action as usize] as usize])
+        };
+        let is_kept = own.iter().map(|action| next.moves.contains(action)).collect_vec();
+        let mut walk = Walk { view, table, sequences, is_kept: &is_kept, deadline, meter, visit: &mut visit };
+        let flow = walk.run(spots, runners.len(), length, &may_open)?;
+        leg.spent = meter.work - begun;
+        Ok(flow)
     }
 }
 
