@@ -104,7 +104,7 @@ pub fn draw_up<'a>(tables: &mut Tables<'a>, effort: Effort) -> Result<PathPlan<'
         }
     }
     if planner.is_hasty {
-        plan.admit("phases", Role::Finds, Pace::ALONE, InPhases::new(effort));
+        plan.admit("phases", Role::Finds, Pace::ALONE, InPhases::hasty());
     }
     planner.add_arguments(&mut plan, tables);
     planner.add_first_prover(&mut plan, tables)?;

@@ -25,19 +25,27 @@ use crate::search::Effort;
 use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::path::{Best, Tables};
 
-/// Each round has this many times the work of the last. The last is only for when no solution so far will do.
+/// Each round has this many times the work of the last.
 const ROUND_GROWTH: u64 = 4;
 const ROUNDS: u32 = 3;
+const TRIFLING_WORK: u64 = 10_000_000;
 const MOST_MOVES: usize = 256;
 const MOST_NAMED: usize = 18;
 
 pub struct InPhases {
     effort: Effort,
+    /// Rounds of no more work than this for each phase are run whatever the effort.
+    trifling_work: u64,
 }
 
 impl InPhases {
     pub fn new(effort: Effort) -> Self {
-        Self { effort }
+        Self { effort, trifling_work: TRIFLING_WORK }
+    }
+
+    /// For a later start of a batch, whose tables are warm.
+    pub fn hasty() -> Self {
+        Self { effort: Effort::Quick, trifling_work: 0 }
     }
 }
 
@@ -72,11 +80,12 @@ impl Method<Tables<'_>, Vec<Turn>> for InPhases {
         let wanted_rounds = if self.effort == Effort::Balanced { 2 } else { 1 };
         let mut to_beat = usize::MAX;
         for round in 0..ROUNDS {
-            if best.is_settled() || round >= wanted_rounds && best.has_answer() {
-                break;
-            }
             let Some((relay, position)) = group.relay()? else { break };
             let work = relay.usual_work() * ROUND_GROWTH.pow(round);
+            let is_wanted = round < wanted_rounds || work <= self.trifling_work || !best.has_answer();
+            if best.is_settled() || !is_wanted {
+                break;
+            }
             match relay.solve(&position, work, to_beat, meter)? {
                 Some(word) => {
                     to_beat = word.len();

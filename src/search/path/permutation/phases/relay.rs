@@ -19,9 +19,9 @@ use crate::analysis::pieces::{Colour, Colouring, moved};
 use crate::limits::{Limits, Stop};
 use crate::search::engine::{End, Meter};
 
-/// A phase that has found no ending gives up at this length, and at this many times its share of work for each phase. Where
-/// they are few, a beam does about as well.
-const PATIENCE: u64 = 8;
+/// A phase that has found no ending gives up at this length, and at its share of work times this and the square of the
+/// number of phases. Where they are few, a beam does about as well.
+const PATIENCE: u64 = 4;
 const LONGEST: usize = 200;
 /// A phase may spend this many times the square root of the largest size.
 const WORK_FOR_THE_ROOT: u64 = 4;
@@ -199,7 +199,7 @@ impl Relay {
         let Phase { view, table, sequences, next, moves: own, .. } = &self.phases[leg.number];
         let table = table.as_ref().expect("it was just grown");
         let begun = meter.work - leg.spent;
-        let patience = if leg.endings.is_empty() { PATIENCE * self.phases.len() as u64 } else { 1 };
+        let patience = if leg.endings.is_empty() { PATIENCE * self.phases.len().pow(2) as u64 } else { 1 };
         let deadline = begun + leg.work * patience;
         let check_work = ((next.group.levels().len() + length) * self.goal.len() / POINTS_FOR_A_UNIT) as u64;
         let mut visit = |runner: usize, word: &[Action], meter: &mut Meter<'_>| {
