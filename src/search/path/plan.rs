@@ -314,6 +314,9 @@ impl Planner {
             let is_wide = by == By::Patterns && self.effort != Effort::Optimal;
             let pace =
                 Pace::shared(FINDING).with_lead(if is_wide { BEAM_LEAD } else { NARROW_BEAM_LEAD }).with_budget(0);
+            // Deepening on pieces settles many starts in less time than this takes.
+            let waits = self.first == First::Group && self.effort != Effort::Quick;
+            let pace = pace.after(if waits { GROUP_WITHIN_REACH.quick } else { 0 });
             plan.admit(
                 "bounded-beam",
                 Role::Finds,
