@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::analysis::group::Permutation;
 use crate::analysis::symmetry::Found;
 use crate::ir::{Relabelling, Rules};
 
@@ -37,7 +38,7 @@ fn block(relabelling: &Relabelling, rules: &Rules) -> String {
         let value = |&place: &usize| format!("[{}][{}]", map(&mut pairs(place)), places[source[place] as usize].name);
         return format!("{} = [{}]", names(&changed), changed.iter().map(value).join(", "));
     }
-    let (swaps, rotations): (Vec<_>, Vec<_>) = cycles(source, &moved).into_iter().partition(|cycle| cycle.len() == 2);
+    let (swaps, rotations): (Vec<_>, Vec<_>) = cycles(source).into_iter().partition(|cycle| cycle.len() == 2);
     let side = |side: usize| names(&swaps.iter().map(|pair| pair[side]).collect_vec());
     let mut statements = Vec::from_iter((!swaps.is_empty()).then(|| format!("swap({}, {})", side(1), side(0))));
     statements.extend(rotations.iter().map(|cycle| format!("rotate({})", names(cycle))));
@@ -48,13 +49,7 @@ fn block(relabelling: &Relabelling, rules: &Rules) -> String {
 }
 
 /// In each, a place's content goes to the next.
-fn cycles(source: &[u32], moved: &[usize]) -> Vec<Vec<usize>> {
-    let mut is_seen = vec![false; source.len()];
-    let cycle = |&first: &usize| {
-        let sources = std::iter::successors(Some(first), |&place| Some(source[place] as usize));
-        let mut cycle = sources.take_while(|&place| !std::mem::replace(&mut is_seen[place], true)).collect_vec();
-        cycle.reverse();
-        cycle
-    };
-    moved.iter().map(cycle).filter(|cycle| !cycle.is_empty()).collect()
+fn cycles(source: &[u32]) -> Vec<Vec<usize>> {
+    let backwards = Permutation::from(source.to_vec()).cycles();
+    backwards.iter().map(|cycle| cycle.iter().rev().map(|&place| place as usize).collect()).collect()
 }

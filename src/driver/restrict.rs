@@ -43,7 +43,7 @@ pub(super) fn restrict(
     kept.families = families.iter().map(|&family| rules.families[family as usize].clone()).collect();
     for (action, id) in kept.moves.iter_mut().zip(&moves) {
         // A power that has lost its ground move is a move in its own right.
-        let ground = (0..=*id).rfind(|&id| rules.moves[id as usize].power == 1);
+        let ground = rules.ground_move(*id);
         if ground.is_none_or(|ground| moves.binary_search(&ground).is_err()) {
             action.power = 1;
         }

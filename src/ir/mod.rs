@@ -169,6 +169,11 @@ impl From<MoveId> for Turn {
 }
 
 impl Rules {
+    /// The move of which this is a power, or itself.
+    pub fn ground_move(&self, action: MoveId) -> Option<MoveId> {
+        (0..=action).rfind(|&id| self.moves[id as usize].power == 1)
+    }
+
     pub fn domain_size(&self, place: PlaceId) -> usize {
         self.places[place as usize].domain.len()
     }

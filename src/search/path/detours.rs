@@ -14,7 +14,7 @@ use super::kernel::{Key, Scratch};
 use super::routes::useful_states;
 use crate::analysis::group::orbit_leaders;
 use crate::analysis::symmetry::TurnGroup;
-use crate::ir::{MoveId, Rules, State, Turn};
+use crate::ir::{State, Turn};
 use crate::limits::{Limits, Stop};
 
 /// The states that such solutions pass through, worked out as they are needed.
@@ -120,7 +120,7 @@ impl<'g, 'a> Graph<'g, 'a> {
     /// Whether these are powers of one move, and a third goes from the one node to the other for less.
     fn merges(&self, from: usize, [first, second]: [&Turn; 2], to: usize) -> bool {
         let kernel = &self.search.kernel;
-        let is_kin = |turn: &Turn| ground_move(kernel.rules, turn.action) == ground_move(kernel.rules, first.action);
+        let is_kin = |turn: &Turn| kernel.rules.ground_move(turn.action) == kernel.rules.ground_move(first.action);
         let both = kernel.cost(first.action).saturating_add(kernel.cost(second.action));
         let mut edges = self.nodes[from].edges.iter().flatten();
         is_kin(second) && edges.any(|(turn, next)| *next == to && is_kin(turn) && kernel.cost(turn.action) < both)
@@ -154,10 +154,6 @@ impl<'g, 'a> Graph<'g, 'a> {
         edges.sort_unstable();
         edges
     }
-}
-
-fn ground_move(rules: &Rules, action: MoveId) -> Option<usize> {
-    rules.moves[..=action as usize].iter().rposition(|action| action.power == 1)
 }
 
 /// Whether each turn is the least of its images under the symmetries that keep all the turns before it.

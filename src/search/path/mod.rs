@@ -185,11 +185,7 @@ impl Counter for Solver<'_> {
     fn list(&mut self, start: &[u16], distinct: bool, sink: Sink<'_>) -> Result<Option<Answer<Witness>>, Halt> {
         let limits = self.problem.limits;
         let answer = self.answer(start, Effort::Optimal, u64::MAX)?;
-        let cost = match answer.verdict {
-            Verdict::Solved { cost, .. } if cost == answer.lower_bound => cost,
-            Verdict::Solved { .. } => return Err(answer.stopped.unwrap_or(Stop::Memory).into()),
-            _ => return Ok(Some(answer.map(Witness::Turns))),
-        };
+        let Some(cost) = proved_cost(&answer)? else { return Ok(Some(answer.map(Witness::Turns))) };
         let group = self.turn_group(start, distinct)?;
         let visit: Visit<'_> = &mut |turns| {
             let verdict = Verdict::Solved { solution: Witness::Turns(turns.to_vec()), cost };
@@ -213,11 +209,7 @@ impl Counter for Solver<'_> {
     ) -> Result<Option<Answer<Witness>>, Halt> {
         let limits = self.problem.limits;
         let answer = self.answer(start, Effort::Optimal, most)?;
-        let lower_bound = match answer.verdict {
-            Verdict::Solved { cost, .. } if cost == answer.lower_bound => cost,
-            Verdict::Solved { .. } => return Err(answer.stopped.unwrap_or(Stop::Memory).into()),
-            _ => return Ok(Some(answer.map(Witness::Turns))),
-        };
+        let Some(lower_bound) = proved_cost(&answer)? else { return Ok(Some(answer.map(Witness::Turns))) };
         let group = self.turn_group(start, distinct)?;
         let (search, facts) = self.tables(start)?.breadth()?;
         search.widen(facts, most)?;
@@ -236,5 +228,14 @@ impl Explorer for Solver<'_> {
             Err(Halt::Stopped(stop)) => StateLayers { stopped: Some(stop), ..StateLayers::default() },
             found => found?,
         }))
+    }
+}
+
+/// `None` without a solution. One that is not proved best means that a limit struck.
+fn proved_cost(answer: &Answer<Vec<Turn>>) -> Result<Option<u64>, Stop> {
+    match answer.verdict {
+        Verdict::Solved { cost, .. } if cost == answer.lower_bound => Ok(Some(cost)),
+        Verdict::Solved { .. } => Err(answer.stopped.unwrap_or(Stop::Memory)),
+        _ => Ok(None),
     }
 }

@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::slots;
 use crate::limits::{Full, Limits, Reservation};
 use crate::search::cpu;
 
@@ -22,10 +23,7 @@ pub struct Filter {
 
 impl Filter {
     pub fn new(bytes: usize, limits: &Limits) -> Result<Self, Full> {
-        let bytes = bytes.max(LEAST_BYTES);
-        let room = limits.ledger.reserve(bytes)?;
-        let words: Box<[AtomicU64]> = bytemuck::try_zeroed_slice_box(bytes / size_of::<u64>()).map_err(|()| Full)?;
-        limits.host.expect_random_access(words.as_ptr().addr()..words.as_ptr_range().end.addr());
+        let (words, room) = slots::zeroed(bytes.max(LEAST_BYTES) / size_of::<u64>(), limits)?;
         Ok(Self { words, _room: room })
     }
 
@@ -52,7 +50,7 @@ impl Filter {
 
     #[inline]
     fn index(&self, fingerprint: u64) -> usize {
-        ((u128::from(fingerprint) * self.words.len() as u128) >> u64::BITS) as usize
+        slots::index(fingerprint, self.words.len())
     }
 }
 

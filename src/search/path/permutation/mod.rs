@@ -14,6 +14,7 @@ mod patterns;
 mod phases;
 mod pruning;
 mod sequences;
+mod slots;
 #[cfg(test)]
 pub(super) mod tests;
 mod tokens;

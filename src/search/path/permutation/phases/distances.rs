@@ -1,5 +1,6 @@
 //! A map from fingerprints to small distances, in one word each, whose slots can be fetched ahead of time.
 
+use super::super::slots;
 use crate::limits::{Full, Limits, Reservation};
 use crate::search::cpu;
 
@@ -16,10 +17,7 @@ pub struct Distances {
 
 impl Distances {
     pub fn with_capacity(capacity: usize, limits: &Limits) -> Result<Self, Full> {
-        let count = LEAST_SLOTS + capacity * 3 / 2;
-        let room = limits.ledger.reserve(count * size_of::<u64>())?;
-        let slots: Box<[u64]> = bytemuck::try_zeroed_slice_box(count).map_err(|()| Full)?;
-        limits.host.expect_random_access(slots.as_ptr().addr()..slots.as_ptr_range().end.addr());
+        let (slots, room) = slots::zeroed(LEAST_SLOTS + capacity * 3 / 2, limits)?;
         Ok(Self { slots, len: 0, _room: room })
     }
 
@@ -77,7 +75,7 @@ impl Distances {
 
     #[inline]
     fn home(&self, fingerprint: u64) -> usize {
-        ((u128::from(significant(fingerprint)) * self.slots.len() as u128) >> u64::BITS) as usize
+        slots::index(significant(fingerprint), self.slots.len())
     }
 }
 

@@ -32,7 +32,6 @@ pub struct View {
 /// What the phase's moves do, or undo.
 #[derive(Default)]
 pub struct Steps {
-    moves: usize,
     /// For each move, and each spot.
     images: Vec<Vec<Spot>>,
     /// For each spot, and each move: the fingerprint of its image.
@@ -93,13 +92,13 @@ impl View {
             moves.map(|action| marks().map(|(kind, mark)| self.spot(kind, &image(mark, &action))).collect_vec());
         let images = images.collect_vec();
         let after = |spot: usize| images.iter().map(move |images| self.fingerprints[images[spot] as usize]);
-        Steps { moves: images.len(), fingerprints: (0..self.fingerprints.len()).flat_map(after).collect(), images }
+        Steps { fingerprints: (0..self.fingerprints.len()).flat_map(after).collect(), images }
     }
 }
 
 impl Steps {
     pub fn len(&self) -> usize {
-        self.moves
+        self.images.len()
     }
 
     pub fn apply<'s>(&'s self, action: usize, spots: &'s [Spot]) -> impl Iterator<Item = Spot> + 's {
@@ -112,7 +111,7 @@ impl Steps {
     pub fn fingerprints(&self, spots: &[Spot], sums: &mut [u64]) {
         sums.fill(0);
         for &spot in spots {
-            let row = &self.fingerprints[spot as usize * self.moves..][..self.moves];
+            let row = &self.fingerprints[spot as usize * self.len()..][..self.len()];
             sums.iter_mut().zip(row).for_each(|(sum, part)| *sum = sum.wrapping_add(*part));
         }
     }
