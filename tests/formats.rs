@@ -328,9 +328,26 @@ fn line_ends_and_old_encodings_change_nothing() {
 }
 
 #[test]
+fn a_move_takes_all_of_a_block_or_none() {
+    // `A` turns pieces 1 to 3 about the hub, and `B` exchanges the slots 3 and 4.
+    let loose = "Set P 4 1\nSet HUB 1 1\nSolved\nEnd\nMove A\nP\n2 3 1 4\nHUB\n1\n1\nEnd\nMove B\nP\n1 2 4 3\nEnd\n";
+    let states = |more: &str| {
+        Folder::with(&[("joined.def", &format!("{loose}{more}"))]).both("explore", "joined.def", &["states"])
+    };
+    assert_eq!(states("Ignore\nP\n1 0 0 0\nEnd\n"), json!(["24"]));
+    // Pieces 1 and 2 go round together in 3 ways. `B` is free in one, so either of the others may be beside them.
+    assert_eq!(states("Block\nP\n1 2\nEnd\n"), json!(["6"]));
+    // `B` cannot take piece 1 from the hub, so that has 3 slots, and the others lie in any of 6 ways.
+    assert_eq!(states("Block\nP\n1\nHUB\n1\nEnd\n"), json!(["18"]));
+    // Two blocks that share a piece are one, and the whole wheel is then joined.
+    assert_eq!(states("Block\nP\n1 2\nEnd\nBlock\nP\n2 3\nEnd\n"), json!(["3"]));
+}
+
+#[test]
 fn what_cannot_be_read_or_said_is_refused_by_name_and_line() {
     let cases = [
-        ("block.def", format!("{TWISTS}Block\nC\n1 2\nEnd\n")),
+        ("pairs.def", format!("{TWISTS}ForbiddenPairs\nA B\nEnd\n")),
+        ("block.def", format!("{TWISTS}Block\nC\n1 3\nEnd\n")),
         ("short.tws", WHEELS[..WHEELS.len() - 4].into()),
         ("twice.tws", WHEELS.replace("3 1 2", "3 1 1")),
         ("circle.tws", format!("{WHEELS}MoveSequence P Q\nMoveSequence Q P\n")),

@@ -102,11 +102,15 @@ fn strategies() {
 
 #[test]
 fn checkpoints() {
-    let command = "solve puzzles/gallery/queens.puz --count --set n=6 --checkpoint";
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("whole");
-    puzc(command.split(' ')).args([&path]).run().exits(0);
-    fuzz(command, "checkpoint", &[std::fs::read(path).unwrap()]);
+    for command in [
+        "solve puzzles/gallery/queens.puz --count --set n=6 --checkpoint",
+        "solve puzzles/gallery/jugs.puz --optimal --checkpoint",
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("whole");
+        puzc(command.split(' ')).args([&path]).run().exits(0);
+        fuzz(command, "checkpoint", &[std::fs::read(path).unwrap()]);
+    }
 }
 
 #[test]

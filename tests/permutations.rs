@@ -126,3 +126,53 @@ fn phases_go_on_until_a_solution_is_within_the_cost_asked_for() {
         puzc(["solve", "puzzles/gallery/rubiks-cube.puz", "--quick", "--random", "1", "--within", "21"]).json();
     assert!(answer["cost"].as_u64().is_some_and(|cost| cost <= 21), "{answer}");
 }
+
+/// The answer of `--quick`, in which this method must have had a turn.
+fn quick_by(method: &str, run: common::Puzc, seed: u32) -> Value {
+    let answer = run.args(["--quick", "--start", "initial", "--random", &seed.to_string()]).json();
+    assert!(answer["stats"]["methods"].as_array().unwrap().iter().any(|run| run["name"] == method), "{answer}");
+    answer
+}
+
+#[test]
+fn a_phase_too_large_to_meet_in_the_middle_is_climbed() {
+    let answer = quick_by("phases", puzc(["solve", "tests/fixtures/rings.puz"]), 1);
+    assert!(number(&answer, "cost") <= 40, "{answer}");
+}
+
+#[test]
+fn square_1_is_solved_by_way_of_its_shape() {
+    let answer = quick_by("shapes", puzc(["solve", "puzzles/gallery/square-1.puz"]), 3);
+    assert!(number(&answer, "cost") <= 35, "{answer}");
+}
+
+#[test]
+fn a_bandaged_cube_is_solved_whatever_says_that_it_is() {
+    let cube = |guard: &str, never: &str| {
+        format!(
+            "const normal = [(0, 1, 0), (1, 0, 0), (0, 0, 1), (0, -1, 0), (-1, 0, 0), (0, 0, -1)]
+             def dot(p, q) = p.0 * q.0 + p.1 * q.1 + p.2 * q.2
+             def turned(p, n) = (p.1 * n.2 - p.2 * n.1, p.2 * n.0 - p.0 * n.2, p.0 * n.1 - p.1 * n.0) + dot(p, n) * n
+             const spots = [c + n for n in normal for c in tuples([-2, 0, 2], 3) if dot(c, n) == 2]
+             const joined = positions_of([(2, 3, 2), (0, 3, 2)])
+             def positions_of(ps) = [i for i in 0..<54 if spots[i] in ps]
+             state sticker[spots]: 0..<54 = 0..<54
+             def layer(f) = [p for p in spots if dot(p, normal[f]) >= 2]
+             move turn(f in 0..<6, k in 1..=3) {{
+                 {guard}
+                 for _ in 0..<k {{ sticker[[turned(p, normal[f]) for p in layer(f)]] = sticker[layer(f)] }}
+             }}
+             {never}
+             goal sticker == initial(sticker)"
+        )
+    };
+    let by_guard = cube("require count(s in joined for s in sticker[layer(f)]) != 1", "");
+    let beside =
+        "[(p, q) for p in spots for q in spots if dot(p - q, p - q) == 4 and dot(p, p) == 17 and dot(q, q) == 13]";
+    let by_never =
+        cube("", &format!("never not any(sticker[p] in joined and sticker[q] in joined for (p, q) in {beside})"));
+    let answer = quick_by("shapes", puzc_on("solve", &by_guard), 1);
+    assert!(number(&answer, "cost") <= 60, "{answer}");
+    let answer = quick_by("shapes", puzc_on("solve", &by_never).args(["--no-symmetry"]), 1);
+    assert!(number(&answer, "cost") <= 60, "{answer}");
+}

@@ -3,6 +3,7 @@
 
 mod belief;
 mod belief_methods;
+mod cache;
 mod classics;
 mod cli;
 mod common;
@@ -23,6 +24,7 @@ mod path;
 mod permutations;
 mod pictures;
 mod play;
+mod proofs;
 mod puzzles;
 mod symmetry;
 mod targets;

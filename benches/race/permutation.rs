@@ -45,6 +45,7 @@ pub fn cases() -> Vec<Case> {
         quick("quick-barrel", "puzzles/classics/barrel.puz"),
         quick("quick-cube", CUBE),
         quick("quick-megaminx", "puzzles/gallery/megaminx.puz"),
+        quick("quick-square-1", "puzzles/gallery/square-1.puz"),
         quick("quick-revenge", "puzzles/gallery/rubiks-revenge.puz"),
     ];
     optimal.into_iter().chain(others).collect()

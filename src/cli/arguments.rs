@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::cache::Listing;
 use super::convert::{Export, Import};
 use super::long_run::{LongRunOptions, Merge};
 use super::play::Play;
@@ -78,6 +79,8 @@ pub enum Command {
     Export(Export),
     /// Add up the results of the shards of a count
     Merge(Merge),
+    /// List the tables in a folder that --cache has filled, and check them
+    Cache(Listing),
     /// Rewrite files in the canonical layout
     Fmt(Fmt),
     /// Serve an editor, by the Language Server Protocol on standard input and output
@@ -101,6 +104,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("long").args(["count", "optimal"]).multiple(true))]
 pub struct Solve {
     /// The puzzle, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
@@ -265,6 +269,9 @@ pub struct RunOptions {
     /// Use no more memory than this, as in 500M or 2G [default: two thirds of what the machine or cgroup allows]
     #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
     pub memory_limit: Option<usize>,
+    /// Keep the tables that are slow to build in this folder, for later runs
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub cache: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]

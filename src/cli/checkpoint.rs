@@ -1,4 +1,4 @@
-//! The file in which a count keeps its progress.
+//! The file in which a search keeps its progress.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -7,12 +7,11 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Code, Diagnostic, Sources};
-use crate::driver::long_run::{Checkpoint, Record, Subject};
+use crate::driver::long_run::{Checkpoint, KINDS};
 use crate::driver::read_source;
-use crate::search::cover::{Shard, Tally};
 
 impl Checkpoint for PathBuf {
-    fn load(&self, subject: &Subject, shard: Shard) -> Result<Option<Tally>, Diagnostic> {
+    fn load(&self, field: &str) -> Result<Option<Value>, Diagnostic> {
         if matches!(self.try_exists(), Ok(false)) {
             return Ok(None);
         }
@@ -25,21 +24,19 @@ impl Checkpoint for PathBuf {
             Err(_) if source.text.trim().is_empty() => return Err(self.refusal("it is empty")),
             Err(error) => return Err(self.refusal(&format!("it is damaged, or is not a checkpoint ({error})"))),
         };
-        let stored = value.get("checkpoint").ok_or_else(|| self.refusal("it is not a checkpoint"))?;
-        let record = Record::from_json(stored).map_err(|cause| self.refusal(&cause))?;
-        let other_shard = || (record.shard != shard).then(|| format!("it is of shard {}, not {shard}", record.shard));
-        match record.subject.difference(subject).or_else(other_shard) {
-            Some(difference) => Err(self.refusal(&difference)),
-            None => Ok(Some(record.tally)),
+        match KINDS.iter().find_map(|&(kind, option)| Some((kind, option, value.get(kind)?))) {
+            Some((kind, _, record)) if kind == field => Ok(Some(record.clone())),
+            Some((_, option, _)) => Err(self.refusal(&format!("it is of a search with `{option}`"))),
+            None => Err(self.refusal("it is not a checkpoint")),
         }
     }
 
     /// Writes a file beside it and renames that, so that a kill at any moment leaves the old checkpoint or the new.
-    fn save(&self, record: &Record) -> Result<(), Diagnostic> {
+    fn save(&self, field: &str, record: Value) -> Result<(), Diagnostic> {
         let draft = self.with_added_extension("puzc-draft");
         let write = || {
             let mut file = File::create(&draft)?;
-            file.write_all(format!("{}\n", json!({"checkpoint": record.to_json()})).as_bytes())?;
+            file.write_all(format!("{}\n", json!({field: record})).as_bytes())?;
             file.sync_all()?;
             fs::rename(&draft, self)
         };

@@ -108,6 +108,12 @@ impl Console {
         }
     }
 
+    /// Says something on standard error that is about the run, and no part of its result.
+    pub fn remark(&self, text: &str) {
+        // There is nowhere left to say that standard error failed.
+        let _ = self.meter.hidden(|| writeln!(std::io::stderr(), "note: {text}"));
+    }
+
     /// Reports why there is no result.
     pub fn fail(&self, failure: Failure) -> Status {
         match failure {

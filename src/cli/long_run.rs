@@ -1,21 +1,22 @@
 //! `puzc solve --checkpoint`, `puzc solve --shard` and `puzc merge`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use clap::{Args, ValueHint};
 
 use super::series::Series;
 use super::{Console, Status, solve, usage};
 use crate::diagnostic::Failure;
-use crate::driver::{Puzzle, Searcher, long_run};
+use crate::driver::{Outcome, Puzzle, Searcher, long_run};
 use crate::output;
 use crate::search::cover::Shard;
 
 #[derive(Args)]
-#[command(next_help_heading = "Long counts of covers")]
+#[command(next_help_heading = "Long searches")]
 pub struct LongRunOptions {
-    /// Save the progress of --count in this file, and resume from it
-    #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath, requires = "count", conflicts_with = "all")]
+    /// Save the progress of --optimal, or of --count for a cover, in this file, and resume from it
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath, requires = "long", conflicts_with = "all")]
     pub checkpoint: Option<PathBuf>,
     /// Do part I of N of --count, for `puzc merge`
     #[arg(long, value_name = "I/N", value_parser = shard, requires = "count", conflicts_with = "all")]
@@ -42,10 +43,7 @@ pub fn count(
     searcher: &Searcher<'_>,
     series: &mut Series<'_>,
 ) -> Result<Status, Failure> {
-    if !series.is_single() {
-        let refusal = usage("`--checkpoint` and `--shard` are for one count, not a sweep or a batch");
-        return Err(refusal.help("run each case by itself, with files of its own").into());
-    }
+    insist_on_one_case(series)?;
     let shard = options.shard.unwrap_or(Shard::WHOLE);
     let checkpoint = options.checkpoint.as_ref().map(|file| file as &dyn long_run::Checkpoint);
     let (outcome, record) = long_run::count(puzzle, searcher, distinct, shard, checkpoint)?;
@@ -60,6 +58,19 @@ pub fn count(
     series.print(puzzle, None, || report.text(&searcher.artist(puzzle)), || report.json());
     let is_finished = record.is_some_and(|record| record.is_finished());
     Ok(if options.shard.is_some() && is_finished { Status::Success } else { solve::status(&outcome, is_finished) })
+}
+
+pub fn prove(file: &Path, puzzle: &Puzzle, searcher: &Searcher<'_>, series: &Series<'_>) -> Result<Outcome, Failure> {
+    insist_on_one_case(series)?;
+    long_run::prove(puzzle, searcher, Rc::new(file.to_owned()))
+}
+
+fn insist_on_one_case(series: &Series<'_>) -> Result<(), Failure> {
+    if series.is_single() {
+        return Ok(());
+    }
+    let refusal = usage("`--checkpoint` and `--shard` are for one search, not a sweep or a batch");
+    Err(refusal.help("run each case by itself, with files of its own").into())
 }
 
 pub fn merge(arguments: &Merge, console: &Console) -> Result<Status, Failure> {

@@ -1,6 +1,7 @@
 //! The command line: the only part that prints or exits.
 
 mod arguments;
+mod cache;
 mod check;
 mod checkpoint;
 mod console;
@@ -22,6 +23,7 @@ mod test;
 mod verify;
 
 use std::io::Write;
+use std::sync::Arc;
 
 use clap::Parser;
 
@@ -64,7 +66,7 @@ impl From<Stop> for Status {
 pub fn run_command_line() -> ! {
     memory::spare_address_space();
     let Arguments { mut command, mut run } = Arguments::try_parse().unwrap_or_else(|error| refuse_usage(&error));
-    let console = Console::new(run.format, matches!(command, Command::Solve(_)));
+    let console = Arc::new(Console::new(run.format, matches!(command, Command::Solve(_))));
     if let Command::Lsp { .. } = command {
         editor::serve(&console);
     }
@@ -72,7 +74,9 @@ pub fn run_command_line() -> ! {
         arguments.time = run.time_limit.take();
     }
     let switches = switches::from_environment().unwrap_or_else(|error| console.exit(console.fail(error.into())));
-    supervise::run(&console, &run, switches, |limits| {
+    let can_cache = matches!(command, Command::Solve(_) | Command::Test(_)) || run.cache.is_some();
+    let cache = can_cache.then(|| cache::open(run.cache.as_deref(), &console));
+    supervise::run(&console, &run, switches, cache, |limits| {
         let status = dispatch(&command, &console, limits);
         status.unwrap_or_else(|failure| console.fail(failure))
     })
@@ -97,6 +101,7 @@ fn dispatch(command: &Command, console: &Console, limits: &Limits) -> Result<Sta
         Command::Import(arguments) => convert::import(arguments, console),
         Command::Export(arguments) => convert::export(arguments, console, limits),
         Command::Merge(arguments) => long_run::merge(arguments, console),
+        Command::Cache(arguments) => cache::list(arguments, console, limits),
         Command::Fmt(arguments) => editor::format(arguments, console, limits),
         Command::Lsp { .. } => unreachable!("the server runs without a supervisor"),
         Command::Examples { name } => help::examples(name.as_deref(), console),

@@ -28,3 +28,9 @@ pub fn raise_on_signal(flag: &Arc<AtomicBool>) {
     let flag = flag.clone();
     let _ = ctrlc::set_handler(move || flag.store(true, std::sync::atomic::Ordering::Relaxed));
 }
+
+/// Makes a write past `ulimit -f` an error, like one to a full disk, and not the end of the process.
+pub fn survive_large_files() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(libc::SIGXFSZ, Arc::default());
+}

@@ -42,11 +42,14 @@ fn solve(
     series: &mut Series<'_>,
 ) -> Result<Status, Failure> {
     let distinct = arguments.distinct || puzzle.symmetries.unproved.is_empty();
-    if arguments.long_run.are_given() {
+    if arguments.count && arguments.long_run.are_given() {
         return long_run::count(&arguments.long_run, distinct, puzzle, searcher, series);
     }
-    let outcome =
-        if arguments.count { searcher.count(puzzle, distinct)? } else { searcher.solve(puzzle, arguments.effort())? };
+    let outcome = match &arguments.long_run.checkpoint {
+        _ if arguments.count => searcher.count(puzzle, distinct)?,
+        Some(file) => long_run::prove(file, puzzle, searcher, series)?,
+        None => searcher.solve(puzzle, arguments.effort())?,
+    };
     if series.is_single() {
         series.console.report(outcome.warnings.iter().cloned());
     }

@@ -12,7 +12,7 @@ use super::arguments::RunOptions;
 use super::{Console, Status, memory, signals, usage};
 use crate::driver::GRACE;
 use crate::host::on_deep_stack;
-use crate::limits::{Limits, Stop, Switches};
+use crate::limits::{Cache, Limits, Stop, Switches};
 
 const TICK: Duration = Duration::from_millis(10);
 const TICKS_PER_DRAWING: u64 = 10;
@@ -27,17 +27,20 @@ pub fn run(
     console: &Console,
     options: &RunOptions,
     switches: Switches,
+    cache: Option<Arc<dyn Cache>>,
     command: impl FnOnce(&Limits) -> Status + Send,
 ) -> ! {
     let threads = options.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let memory = options.memory_limit.unwrap_or_else(memory::default_limit);
     let mut limits = Limits::on(console.sources.host.clone(), threads.min(MOST_THREADS), memory, options.time_limit);
     limits.switches = switches;
+    limits.cache = cache;
     if std::io::stderr().is_terminal() {
         let meter = console.meter.clone();
         limits.listener = Some(Arc::new(move |progress| meter.hear(progress)));
     }
     signals::raise_on_signal(&limits.interrupted);
+    signals::survive_large_files();
 
     thread::scope(|scope| {
         let work = || on_deep_stack::<()>(&*limits.host, || console.exit(command(&limits)));

@@ -30,6 +30,8 @@ const FORCED: &[&str] = &[
     "group-beam",
     "minkwitz",
     "phases",
+    "group-patterns",
+    "shapes",
     "a-star",
     "landmarks",
     "relaxed",

@@ -88,6 +88,7 @@ codes! {
     BrokenShow = "W0009",
     ImportCaveat = "W0010",
     GoalNeverHolds = "W0011",
+    TableNotKept = "W0012",
 }
 
 impl Code {

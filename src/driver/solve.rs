@@ -150,7 +150,7 @@ impl<'a> Searcher<'a> {
         Outcome { within: self.within, ..Answer { stopped: Some(stop), ..Answer::default() }.into() }
     }
 
-    fn checked(&self, puzzle: &Puzzle, answer: Result<Answer<Witness>, Halt>) -> Result<Outcome, Failure> {
+    pub(super) fn checked(&self, puzzle: &Puzzle, answer: Result<Answer<Witness>, Halt>) -> Result<Outcome, Failure> {
         let answer = match answer {
             Ok(answer) => answer,
             Err(Halt::Stopped(stop)) => return Ok(self.unknown(stop)),

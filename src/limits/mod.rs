@@ -1,5 +1,6 @@
 //! What a run may spend, and how it says what it is doing. Every long loop polls the same [`Limits`].
 
+mod cache;
 mod ledger;
 mod switches;
 
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+pub use cache::{Cache, Contents, Key};
 pub use ledger::{Full, Ledger, Reservation};
 pub use switches::{Instructions, Switches};
 
@@ -47,6 +49,7 @@ pub struct Limits {
     /// Set from outside to stop the run.
     pub interrupted: Arc<AtomicBool>,
     pub listener: Option<Listener>,
+    pub cache: Option<Arc<dyn Cache>>,
     /// In microseconds by the host's clock. Clones share it.
     deadline: Arc<AtomicU64>,
     /// How far past the deadline these limits reach.
@@ -74,6 +77,7 @@ impl Limits {
             switches: Switches::default(),
             interrupted: Arc::default(),
             listener: None,
+            cache: None,
             deadline: Arc::default(),
             grace: Duration::ZERO,
         };

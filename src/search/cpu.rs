@@ -19,6 +19,18 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// The same, for an address in a huge table. Such fetches overlap only if they are issued together, with little in between.
+#[inline(always)]
+pub fn prefetch_far<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: as for `prefetch`.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T2 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 #[cfg(target_arch = "x86_64")]
 pub fn detected() -> Instructions {
     macro_rules! has {

@@ -5,6 +5,7 @@ pub mod belief;
 mod bits;
 pub mod cover;
 mod cpu;
+pub mod digest;
 mod engine;
 mod exploration;
 pub mod parallel;
@@ -13,7 +14,7 @@ pub mod path;
 use num_bigint::BigUint;
 
 pub use backend::{Backend, Witness, backend};
-pub use engine::{Explanation, MethodRun, Role};
+pub use engine::{Bookmark, Explanation, Journal, MethodRun, Role, Standing};
 pub use exploration::{BeliefLayers, Explored, Scope, StateLayers};
 
 use crate::analysis::symmetry::Symmetries;

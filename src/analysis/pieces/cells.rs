@@ -33,8 +33,16 @@ impl Cells {
         if rules.broken != ExprId::FALSE {
             return Err(Obstacle::new("Working out the goal or `never` can be a fault.", rules.origins.goal));
         }
-        Self::plain(rules)
+        Self::plain(rules, relabelling)
             .or_else(|obstacle| control(rules).and_then(|place| Self::under(rules, place)).ok_or(obstacle))
+    }
+
+    /// Of the moves as they would be if they were always legal.
+    pub fn unguarded(rules: &Rules) -> Licence<Self> {
+        if rules.broken != ExprId::FALSE {
+            return Err(Obstacle::new("Working out the goal or `never` can be a fault.", rules.origins.goal));
+        }
+        Self::plain(rules, unguarded_relabelling)
     }
 
     pub fn count(&self) -> usize {
@@ -86,7 +94,7 @@ impl Cells {
         orbits(places, &movements).into_iter().filter(keeps_values).collect()
     }
 
-    fn plain(rules: &Rules) -> Licence<Self> {
+    fn plain(rules: &Rules, relabelling: fn(&Rules, MoveId, &Relabelling) -> Licence<Relabelling>) -> Licence<Self> {
         if !fits(rules, 1) {
             return Err(Obstacle::new("The moves and the places' values are too many to table.", None));
         }
@@ -129,10 +137,28 @@ pub fn relabelling(rules: &Rules, action: MoveId, identity: &Relabelling) -> Lic
     let complain = |complaint| Obstacle::in_move(rules, action, complaint);
     let writes = writes(rules, rules.moves[action as usize].body, |_| None);
     let writes = writes.ok_or_else(|| complain("can be illegal, or can choose or win."))?;
-    identity
-        .clone()
-        .with(&rules.exprs, writes)
-        .ok_or_else(|| complain("does more than move and rename values, one to one."))
+    one_to_one(rules, action, identity, writes)
+}
+
+/// What a move does wherever it is legal, if that is always the same, and only moves and renames values.
+fn unguarded_relabelling(rules: &Rules, action: MoveId, identity: &Relabelling) -> Licence<Relabelling> {
+    let steps = rules.steps.reachable([rules.moves[action as usize].body]).into_iter().map(|step| &rules.steps[step]);
+    let outcomes = steps.filter(|step| !matches!(step, Step::Test { .. } | Step::Observe { .. } | Step::Illegal));
+    match outcomes.at_most_one() {
+        Ok(Some(Step::End(writes))) => one_to_one(rules, action, identity, writes),
+        Ok(None) => Ok(identity.clone()),
+        _ => Err(Obstacle::in_move(rules, action, "does not always do the same where it is legal.")),
+    }
+}
+
+fn one_to_one(
+    rules: &Rules,
+    action: MoveId,
+    identity: &Relabelling,
+    writes: &[(PlaceId, ExprId)],
+) -> Licence<Relabelling> {
+    let complaint = || Obstacle::in_move(rules, action, "does more than move and rename values, one to one.");
+    identity.clone().with(&rules.exprs, writes).ok_or_else(complaint)
 }
 
 fn identity(rules: &Rules) -> Relabelling {

@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 use itertools::Itertools;
 use num_bigint::BigUint;
 
-pub use cells::{relabelling, writes};
+pub use cells::{Cells, relabelling, writes};
 pub use cycles::{Cycle, Effect};
 pub use membership::Membership;
 pub use target::{Allowed, Target, allowed_points};
@@ -24,7 +24,7 @@ use super::group::{Group, Permutation};
 use super::{Licence, Obstacle, cached, goals};
 use crate::ir::{ExprId, Rules, State};
 use crate::limits::{Limits, Reservation, Stop};
-use cells::{Cells, allowed_values};
+use cells::allowed_values;
 
 const MOST_GOALS: usize = 50_000;
 /// The group may take one part in this many of the memory.
@@ -56,7 +56,17 @@ pub enum Reach {
 
 impl<'a> PermutationPuzzle<'a> {
     pub fn recognise(rules: &'a Rules, start: &[u16], limits: &'a Limits) -> Result<Licence<Self>, Stop> {
-        let pieces = match Cells::of(rules) {
+        Self::of_cells(rules, Cells::of(rules), start, limits)
+    }
+
+    /// If the cells are [unguarded](Cells::unguarded), its group is more than the moves can do.
+    pub fn of_cells(
+        rules: &'a Rules,
+        cells: Licence<Cells>,
+        start: &[u16],
+        limits: &'a Limits,
+    ) -> Result<Licence<Self>, Stop> {
+        let pieces = match cells {
             Ok(cells) => Pieces::of(cells, limits)?,
             Err(obstacle) => Err(obstacle),
         };

@@ -96,6 +96,13 @@ impl Pieces {
         Ok(if points > 0 { Ok(pieces) } else { Err(Obstacle::new("No move changes anything.", None)) })
     }
 
+    /// For each point, the least point of its slot.
+    pub fn slots(&self) -> Vec<u32> {
+        let leads =
+            self.tracks.iter().flat_map(|track| track.points.clone().filter_map(|point| track.slot(point).min()));
+        leads.map(|point| point as u32).collect()
+    }
+
     /// The places that make up the slot of a point, as far as no other slot shares them.
     pub fn places(&self, track: &Track, point: usize) -> Vec<PlaceId> {
         let own = track.maps.iter().filter(|map| map.iter().unique().count() >= track.slot_count());

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ir::MoveId;
-use crate::search::cover::{Shard, Tally, fingerprint};
+use crate::search::cover::{Shard, Tally};
+use crate::search::digest;
 
 const VERSION: u64 = 1;
 
@@ -19,10 +21,10 @@ pub struct Record {
     pub tally: Tally,
 }
 
-/// What is counted.
+/// What is counted, or solved.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Subject {
-    /// From [`fingerprint::of_puzzle`].
+    /// A digest of the rules and the start.
     pub puzzle: u64,
     pub params: BTreeMap<String, String>,
     pub has_distinct: bool,
@@ -67,19 +69,13 @@ impl Record {
             example: tally.example.clone(),
             checksum: String::new(),
         };
-        stored.checksum = stored.checksum();
+        stored.checksum = checksum(&stored);
         serde_json::json!(stored)
     }
 
     /// The error says what is wrong with "it".
     pub fn from_json(value: &Value) -> Result<Self, String> {
-        if let Some(version) = value["version"].as_u64().filter(|&version| version > VERSION) {
-            return Err(format!("it has version {version} of the format, and this puzc reads only version {VERSION}"));
-        }
-        let mut stored = Stored::deserialize(value).map_err(|error| format!("it is damaged ({error})"))?;
-        if std::mem::take(&mut stored.checksum) != stored.checksum() {
-            return Err("it is damaged (its checksum is wrong)".into());
-        }
+        let stored = unseal(value, VERSION, |stored: &mut Stored| &mut stored.checksum)?;
         stored.into_record().ok_or_else(|| "it is damaged (a number is out of range)".into())
     }
 }
@@ -97,11 +93,6 @@ impl Subject {
 }
 
 impl Stored {
-    /// The field of that name must be empty.
-    fn checksum(&self) -> String {
-        hexadecimal(fingerprint::hash(serde_json::json!(self).to_string().into_bytes()))
-    }
-
     fn into_record(self) -> Option<Record> {
         let subject = Subject {
             puzzle: u64::from_str_radix(&self.puzzle, 16).ok()?,
@@ -122,6 +113,27 @@ impl Stored {
     }
 }
 
-fn hexadecimal(number: u64) -> String {
+/// Reads a record of at most this version, and tests its checksum. The error says what is wrong with "it".
+pub(super) fn unseal<T: Serialize + DeserializeOwned>(
+    value: &Value,
+    latest: u64,
+    seal: impl Fn(&mut T) -> &mut String,
+) -> Result<T, String> {
+    if let Some(version) = value["version"].as_u64().filter(|&version| version > latest) {
+        return Err(format!("it has version {version} of the format, and this puzc reads only version {latest}"));
+    }
+    let mut stored = T::deserialize(value).map_err(|error| format!("it is damaged ({error})"))?;
+    if std::mem::take(seal(&mut stored)) != checksum(&stored) {
+        return Err("it is damaged (its checksum is wrong)".into());
+    }
+    Ok(stored)
+}
+
+/// Of a record whose field of that name is empty.
+pub(super) fn checksum(stored: &impl Serialize) -> String {
+    hexadecimal(digest::hash(serde_json::json!(stored).to_string().into_bytes()))
+}
+
+pub(super) fn hexadecimal(number: u64) -> String {
     format!("{number:016x}")
 }

@@ -108,8 +108,16 @@ pub fn read(source: &Source, title: &str) -> Result<Definition, Diagnostic> {
             "again here",
         ));
     }
-    let mut definition =
-        Definition { title, comments: Vec::new(), half_turns: true, sets, turns: Vec::new(), banned: Vec::new() };
+    let mut definition = Definition {
+        title,
+        comments: Vec::new(),
+        half_turns: true,
+        sets,
+        turns: Vec::new(),
+        banned: Vec::new(),
+        blocks: Vec::new(),
+        spins: Vec::new(),
+    };
     // cubing.js looks among the derived moves only for a name that the moves lack.
     let mut derived_moves = puzzle.derived_moves.unwrap_or_default();
     derived_moves.retain(|name, _| !puzzle.moves.contains_key(name));

@@ -1,13 +1,14 @@
 //! Puzzles whose moves carry pieces between slots and twist them: twsearch, ksolve and KPuzzle.
 
 mod algorithm;
+mod blocks;
 mod kpuzzle;
 pub mod scrambles;
 mod transformation;
 mod twsearch;
 mod writer;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use kpuzzle::{is_pattern, read as read_kpuzzle};
 pub use twsearch::{ENCLOSED, QUARTER_TURNS, enclosed_scramble, read as read_twsearch};
@@ -30,6 +31,10 @@ pub struct Definition {
     turns: Vec<Turn>,
     /// A set, a slot of it from 0, and a piece that may not stand there.
     banned: Vec<(usize, usize, usize)>,
+    /// The pieces that are joined, each as its set and number. No two blocks share one.
+    blocks: Vec<BTreeSet<(usize, usize)>>,
+    /// A move's name, and a set and slot whose piece it turns on the spot although that cannot be seen.
+    spins: Vec<(String, usize, usize)>,
 }
 
 struct Set {

@@ -83,7 +83,8 @@ impl Rows<'_> {
 
     /// ksolve counts from 1 and lists twists by the slot that a piece leaves; the newer form does neither.
     fn transformation(&self, is_newer: bool, set: &Set) -> Result<Vec<(usize, usize)>, Diagnostic> {
-        let slots = self.state(usize::from(!is_newer), set.twists)?;
+        // A piece with one twist is given another, to say that the move turns it.
+        let slots = self.state(usize::from(!is_newer), set.twists.max(2))?;
         if !slots.iter().map(|slot| slot.0).sorted().eq(1..=slots.len()) {
             return Err(wrong("a move must list each slot once", self.pieces.span, "this is not a permutation"));
         }
@@ -95,7 +96,7 @@ impl Rows<'_> {
             )
         };
         let slot = |(at, &(source, _)): (usize, &(usize, _))| {
-            Ok((source - 1, slots[if is_newer { at } else { source - 1 }].1.ok_or_else(unknown)?))
+            Ok((source - 1, slots[if is_newer { at } else { source - 1 }].1.ok_or_else(unknown)? % set.twists))
         };
         slots.iter().enumerate().map(slot).collect()
     }
@@ -113,6 +114,8 @@ pub fn read(source: &Source, title: &str) -> Result<Definition, Diagnostic> {
         sets: Vec::new(),
         turns: Vec::new(),
         banned: Vec::new(),
+        blocks: Vec::new(),
+        spins: Vec::new(),
     };
     let mut reader =
         Reader { lines: lines.into_iter(), definition, sizes: Vec::new(), derived: Vec::new(), is_solved: false };
@@ -148,7 +151,7 @@ impl<'a> Reader<'a> {
             }
             "Set" => self.set(line),
             "Solved" | "StartState" => self.solved(line, usize::from(keyword == "Solved")),
-            "Move" | "MoveTransformation" | "MoveSequence" | "MoveAlias" | "Illegal" if !self.is_solved => {
+            "Move" | "MoveTransformation" | "MoveSequence" | "MoveAlias" | "Illegal" | "Block" if !self.is_solved => {
                 Err(wrong("this must come after the solved state", span, "there is none yet")
                     .help("add `Solved` and `End`"))
             }
@@ -166,7 +169,10 @@ impl<'a> Reader<'a> {
             "MoveSequence" | "MoveAlias" | "Illegal" => {
                 Err(wrong("this line is cut short", line.span, "expected more words"))
             }
-            "Ignore" | "Block" | "ForbiddenPairs" | "ForbiddenGroups" => {
+            "Block" => self.definition.join(line, &mut self.lines),
+            // It only says what a scramble would be allowed to leave unknown.
+            "Ignore" => block(line, &mut self.lines, &self.sizes, str::to_owned).map(drop),
+            "ForbiddenPairs" | "ForbiddenGroups" => {
                 Err(wrong(format!("ksolve's `{keyword}` cannot be imported"), span, "this changes the puzzle")
                     .help("remove it, import the rest, and say it there with `require` or the goal"))
             }
@@ -213,6 +219,10 @@ impl<'a> Reader<'a> {
         for (at, rows) in block(heading, &mut self.lines, &self.sizes, str::to_owned)?.into_iter().enumerate() {
             if let Some(rows) = rows {
                 transformation.0[at] = rows.transformation(is_newer, &sets[at])?;
+                let spun = rows.twists.iter().flat_map(|row| row.words.iter().positions(|twist| twist.text != "0"));
+                self.definition
+                    .spins
+                    .extend(spun.filter(|_| sets[at].twists == 1).map(|slot| (name.text.into(), at, slot)));
             }
         }
         self.definition.add(Turn { name: name.text.into(), is_alias: false, transformation }, name.span)

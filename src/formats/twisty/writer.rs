@@ -24,7 +24,7 @@ pub fn variable_name(set: &str) -> String {
 }
 
 impl Set {
-    fn has_twists(&self) -> bool {
+    pub(super) fn has_twists(&self) -> bool {
         self.moduli.values().any(|&modulus| modulus > 1)
     }
 }
@@ -38,6 +38,9 @@ impl Definition {
             self.half_turns
         ));
         self.sets.iter().for_each(|set| write_set(&mut page, set));
+        if !self.blocks.is_empty() {
+            self.write_blocks(&mut page);
+        }
         page.blank();
         let mut names = Names::default();
         let (moves, others): (Vec<_>, Vec<_>) = self.turns.iter().partition(|turn| turn.is_searched());
@@ -47,7 +50,9 @@ impl Definition {
         }
         others.iter().for_each(|turn| self.write_procedure(&mut page, turn, &mut names));
         page.blank();
-        self.write_symmetries(&mut page);
+        if self.blocks.is_empty() {
+            self.write_symmetries(&mut page);
+        }
         page.blank();
         self.write_bans(&mut page);
         page.blank();
@@ -57,6 +62,9 @@ impl Definition {
     }
 
     fn write_move(&self, page: &mut Page, turn: &Turn, names: &mut Names) {
+        if !self.blocks.is_empty() {
+            return self.write_blocked_moves(page, turn, names);
+        }
         let declared = names.fresh(&turn.name, "m");
         let renamed = if declared == turn.name { String::new() } else { format!(", name = {}", string(&turn.name)) };
         // The compiler shows this line when it refuses the powers.
@@ -103,7 +111,7 @@ impl Definition {
         }
     }
 
-    fn write_body(&self, page: &mut Page, transformation: &Transformation, indent: &str) {
+    pub(super) fn write_body(&self, page: &mut Page, transformation: &Transformation, indent: &str) {
         for (at, set) in self.sets.iter().enumerate() {
             let name = variable_name(&set.name);
             let numbers = |slots: &[usize]| slots.iter().map(|slot| slot + 1).join(", ");

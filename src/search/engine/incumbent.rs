@@ -1,8 +1,8 @@
 //! The best that is known of one start, whichever method found it.
 
+use super::{Bookmark, Journal};
 use crate::search::Verdict;
 
-#[derive(Clone, Debug)]
 pub struct Incumbent<S> {
     verdict: Verdict<S>,
     lower_bound: u64,
@@ -10,17 +10,47 @@ pub struct Incumbent<S> {
     claim: u64,
     /// The most that a solution may cost and still be an answer.
     ceiling: u64,
+    /// The method whose turn it is.
+    pub(super) author: &'static str,
+    journal: Option<Journal<S>>,
 }
 
-impl<S> Default for Incumbent<S> {
+impl<S: Clone> Default for Incumbent<S> {
     fn default() -> Self {
         Self::within(u64::MAX)
     }
 }
 
-impl<S> Incumbent<S> {
+impl<S: Clone> Incumbent<S> {
     pub(super) fn within(ceiling: u64) -> Self {
-        Self { verdict: Verdict::Unknown, lower_bound: 0, claim: 0, ceiling }
+        Self { verdict: Verdict::Unknown, lower_bound: 0, claim: 0, ceiling, author: "", journal: None }
+    }
+
+    pub(super) fn resume(&mut self, journal: Journal<S>) {
+        self.lower_bound = journal.standing.lower_bound;
+        if let Some((solution, cost)) = journal.standing.solution.clone() {
+            self.verdict = Verdict::Solved { solution, cost };
+        }
+        self.journal = Some(journal);
+    }
+
+    pub fn keeps_journal(&self) -> bool {
+        self.journal.is_some()
+    }
+
+    /// Where the method whose turn it is has come to, if it is the leader and a journal is kept.
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        let standing = &self.journal.as_ref()?.standing;
+        standing.bookmark.filter(|_| standing.leader == self.author)
+    }
+
+    pub fn mark(&mut self, bookmark: Bookmark) {
+        if let Some(Journal { standing, watcher }) =
+            self.journal.as_mut().filter(|it| it.standing.leader == self.author)
+        {
+            standing.bookmark = Some(bookmark);
+            watcher(standing);
+        }
     }
 
     /// Whether there is a solution that will do.
@@ -43,12 +73,22 @@ impl<S> Incumbent<S> {
     /// Keeps the solution if it is the cheapest so far.
     pub fn offer(&mut self, solution: S, cost: u64) {
         if self.is_beaten_by(cost) {
+            if let Some(Journal { standing, watcher }) = &mut self.journal {
+                standing.solution = Some((solution.clone(), cost));
+                watcher(standing);
+            }
             self.verdict = Verdict::Solved { solution, cost };
         }
     }
 
     /// It is proved that no solution costs less than this.
     pub fn raise(&mut self, lower_bound: u64) {
+        if let Some(Journal { standing, watcher }) = self.journal.as_mut().filter(|_| lower_bound > self.lower_bound) {
+            standing.lower_bound = lower_bound;
+            standing.leader = self.author.into();
+            standing.bookmark = None;
+            watcher(standing);
+        }
         self.lower_bound = self.lower_bound.max(lower_bound);
         self.claim = self.claim.max(lower_bound);
     }

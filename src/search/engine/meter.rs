@@ -72,12 +72,15 @@ impl<'a> Meter<'a> {
         }
         if self.work >= self.next_poll {
             self.next_poll = self.work.saturating_add(POLL_INTERVAL);
-            self.limits.check()?;
-            if (self.is_unwanted)() {
-                return Err(End::Unwanted);
-            }
+            self.poll()?;
         }
         Ok(())
+    }
+
+    /// Says whether to go on, for work that was counted beforehand.
+    pub fn poll(&self) -> Result<(), End> {
+        self.limits.check()?;
+        if (self.is_unwanted)() { Err(End::Unwanted) } else { Ok(()) }
     }
 
     /// Ends the turn unless this much work is left in it.

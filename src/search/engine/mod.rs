@@ -6,6 +6,7 @@
 
 mod explanation;
 mod incumbent;
+mod journal;
 mod meter;
 mod plan;
 mod schedule;
@@ -14,6 +15,7 @@ mod tests;
 
 pub use explanation::{Account, Explanation, Refusal};
 pub use incumbent::Incumbent;
+pub use journal::{Bookmark, Journal, Standing};
 pub use meter::{End, Meter};
 pub use plan::{MethodRun, Pace, Plan, Role};
 

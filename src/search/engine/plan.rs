@@ -2,7 +2,7 @@
 
 use super::explanation::Admission;
 use super::schedule::Schedule;
-use super::{Explanation, Method, Refusal};
+use super::{Explanation, Journal, Method, Refusal};
 use crate::analysis::Obstacle;
 use crate::limits::{Limits, Stop};
 use crate::search::{Answer, Halt};
@@ -53,6 +53,7 @@ pub struct Plan<'a, T, S> {
     pub(super) entries: Vec<Entry<'a, T, S>>,
     pub(super) first_round: u64,
     pub(super) ceiling: u64,
+    pub(super) journal: Option<Journal<S>>,
     refused: Vec<Refusal>,
     continuation: Option<Continuation<'a, T, S>>,
     /// The name of a method that is to go first, and its lead.
@@ -106,7 +107,7 @@ impl Pace {
     }
 }
 
-impl<'a, T, S> Plan<'a, T, S> {
+impl<'a, T, S: Clone> Plan<'a, T, S> {
     pub fn new(limits: &'a Limits) -> Self {
         Self {
             limits,
@@ -114,6 +115,7 @@ impl<'a, T, S> Plan<'a, T, S> {
             refused: Vec::new(),
             first_round: FIRST_ROUND,
             ceiling: u64::MAX,
+            journal: None,
             continuation: None,
             favourite: None,
         }
@@ -122,6 +124,10 @@ impl<'a, T, S> Plan<'a, T, S> {
     /// Makes it go on until a solution costs no more than this, or it is proved that none does.
     pub fn within(self, ceiling: u64) -> Self {
         Self { ceiling, ..self }
+    }
+
+    pub fn keeping(self, journal: Option<Journal<S>>) -> Self {
+        Self { journal, ..self }
     }
 
     /// Sets the work of the first round, for when drawing up the plan has shown that less would be of no use.

@@ -11,7 +11,7 @@
 //! has a greater weight.
 
 use super::plan::{Entry, Plan, Role};
-use super::{End, Incumbent, Meter};
+use super::{End, Incumbent, Journal, Meter, Standing};
 use crate::limits::Stop;
 use crate::search::{Answer, Halt};
 
@@ -27,7 +27,7 @@ pub struct Schedule<'s, 'a, T, S> {
     best: Incumbent<S>,
 }
 
-impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
+impl<'s, 'a, T, S: Clone> Schedule<'s, 'a, T, S> {
     pub fn new(plan: Plan<'a, T, S>, tables: &'s mut T) -> Self {
         Self { meter: Meter::new(plan.limits), best: Incumbent::within(plan.ceiling), plan, tables }
     }
@@ -46,6 +46,9 @@ impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
     fn run(&mut self) -> Result<(), Halt> {
         if self.plan.may_reorder() {
             self.plan.complete(self.tables)?;
+        }
+        if let Some(journal) = self.plan.journal.take() {
+            self.resume(journal)?;
         }
         self.give_leads(0)?;
         if !self.best.is_settled() {
@@ -82,6 +85,20 @@ impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
         Ok(())
     }
 
+    /// The leader begins at once, and has its bound to its credit.
+    fn resume(&mut self, journal: Journal<S>) -> Result<(), Stop> {
+        let Standing { lower_bound, leader, .. } = journal.standing.clone();
+        self.best.resume(journal);
+        if !leader.is_empty() && !self.best.is_settled() {
+            self.plan.complete(self.tables)?;
+        }
+        if let Some(entry) = self.plan.entries.iter_mut().find(|entry| entry.run.name == leader) {
+            entry.pace.after = 0;
+            entry.bounds.push((0, lower_bound));
+        }
+        Ok(())
+    }
+
     /// A method that waits for a step which it cannot pause counts as having worked.
     fn elapsed(&self) -> u64 {
         let work =
@@ -114,6 +131,7 @@ impl<'s, 'a, T, S> Schedule<'s, 'a, T, S> {
         let work_before = self.meter.work;
         self.meter.allow(entry.given - entry.run.work);
         self.meter.is_behind = entry.is_behind;
+        self.best.author = entry.run.name;
         let ended = method.turn(self.tables, &mut self.meter, &mut self.best);
         entry.has_run = true;
         entry.run.work += self.meter.work - work_before;

@@ -185,8 +185,13 @@ impl<State: Clone + Send + Sync, Step: Clone + Send + Sync> Beam<State, Step> {
         states + fingerprints + 2 * candidates * size_of::<Candidate<Step>>() + self.kept * size_of::<(u32, Step)>()
     }
 
+    /// The best first.
+    pub fn layer(&self) -> &[State] {
+        &self.layer
+    }
+
     /// The steps to a state of the last layer.
-    fn route(&self, mut number: usize) -> Vec<Step> {
+    pub fn route(&self, mut number: usize) -> Vec<Step> {
         let mut steps = Vec::new();
         for layer in self.history.iter().rev() {
             let (parent, step) = &layer[number];

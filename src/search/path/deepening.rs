@@ -13,13 +13,16 @@ use std::ops::ControlFlow;
 use super::Best;
 use super::space::LowerBound;
 use crate::ir::Turn;
-use crate::search::engine::{End, Meter};
-use crate::search::parallel;
+use crate::search::engine::{Bookmark, End, Meter};
+use crate::search::{digest, parallel};
 
 /// A pass is split into a task for each so much work that the last one took, within these bounds, whatever the threads.
 const WORK_FOR_A_TASK: u64 = 1 << 12;
 const FEWEST_TASKS: u64 = 64;
 const MOST_TASKS: u64 = 2048;
+/// A very long pass has a task for each so much work, up to so many, so that a checkpoint is never far behind.
+const WORK_BETWEEN_BOOKMARKS: u64 = 1 << 20;
+const MOST_BOOKMARKS: u64 = 1 << 17;
 const NODES_BETWEEN_POLLS: u64 = 1 << 12;
 
 /// All the ways on from one start.
@@ -32,13 +35,16 @@ pub trait Tree: Sync {
 
     fn tasks(&self, bound: u64, meter: &mut Meter<'_>) -> Vec<Self::Task>;
 
+    /// Equal for tasks that search the same, in any run.
+    fn digest(&self, task: &Self::Task) -> u64;
+
     /// No solution costs less than `bound`, so it may end at the first that costs that.
     fn search(&self, task: &Self::Task, bound: u64, meter: &mut Meter<'_>) -> Result<Findings<Self::Route>, End>;
 
     fn turns(&self, route: Self::Route) -> Result<Vec<Turn>, End>;
 }
 
-pub type Version = [u64; 3];
+pub type Version = [u64; 2];
 
 pub struct Findings<Route> {
     /// The cheapest solution met, with its cost.
@@ -51,26 +57,31 @@ pub struct Findings<Route> {
 #[derive(Default)]
 pub struct Deepening {
     bound: u64,
-    version: Version,
-    tasks_done: usize,
-    cut: Option<u64>,
+    place: Bookmark,
 }
 
 impl Deepening {
-    /// If so, changing the tree loses work.
-    pub fn is_mid_pass(&self, best: &Best) -> bool {
-        self.tasks_done > 0 && self.bound == best.lower_bound()
+    /// The version of the tree whose pass is under way, in this run or in one that it resumes. With another, work is lost.
+    pub fn version_in_hand(&mut self, best: &Best) -> Option<Version> {
+        if let Some(place) = best.bookmark() {
+            *self = Self { bound: best.lower_bound(), place };
+        }
+        (self.place.tasks_done > 0 && self.bound == best.lower_bound()).then_some(self.place.version)
     }
 
     /// Finishes the pass for the incumbent's lower bound, which either settles the search or raises that.
     pub fn pass<T: Tree>(&mut self, tree: &T, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
-        if !self.is_mid_pass(best) || self.version != tree.version() {
-            *self = Self { bound: best.lower_bound(), version: tree.version(), ..Self::default() };
-        }
-        let Self { bound, tasks_done: first, .. } = *self;
+        let bound = best.lower_bound();
         let limits = meter.limits;
         limits.check()?;
         let tasks = tree.tasks(bound, meter);
+        let version = tree.version();
+        let split = if best.keeps_journal() { digest::hash(tasks.iter().map(|task| tree.digest(task))) } else { 0 };
+        if self.version_in_hand(best) != Some(version) || self.place.split != split {
+            *self = Self { bound, place: Bookmark { version, split, ..Bookmark::default() } };
+        }
+        let place = &mut self.place;
+        let first = place.tasks_done.min(tasks.len());
         let allowed = meter.left();
         let doing = format!("no solution costs less than {bound}");
         let search = |(): &mut (), number: usize, outbox: &mut parallel::Outbox<'_, _>| {
@@ -87,10 +98,14 @@ impl Deepening {
                 Ok(findings) => findings,
                 Err(end) => return ControlFlow::Break(Err(end)),
             };
-            self.tasks_done += 1;
-            self.cut = self.cut.into_iter().chain(findings.cut).min();
+            place.tasks_done += 1;
+            place.cut = place.cut.into_iter().chain(findings.cut).min();
             cheapest = cheapest.take().into_iter().chain(findings.best).min_by_key(|(cost, _)| *cost);
-            meter.report(&doing, Some(self.tasks_done as f64 / tasks.len() as f64));
+            meter.report(&doing, Some(place.tasks_done as f64 / tasks.len() as f64));
+            // A solution that is not yet offered would be lost with the run.
+            if cheapest.is_none() {
+                best.mark(*place);
+            }
             match cheapest {
                 Some((cost, _)) if cost <= bound => ControlFlow::Break(Ok(())),
                 _ if meter.left() == 0 => ControlFlow::Break(Err(End::OutOfWork)),
@@ -101,10 +116,11 @@ impl Deepening {
         if let Some((cost, route)) = cheapest.filter(|(cost, _)| best.is_beaten_by(*cost)) {
             best.offer(tree.turns(route)?, cost);
         }
+        best.mark(*place);
         if let ControlFlow::Break(ended) = ended {
             return ended;
         }
-        match self.cut.into_iter().chain(best.cost()).min() {
+        match place.cut.into_iter().chain(best.cost()).min() {
             Some(next) => best.raise(next),
             None => best.refute("Every sequence of moves was tried, and none reaches the goal."),
         }
@@ -148,7 +164,11 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
     type Route = Vec<S::Step>;
 
     fn version(&self) -> Version {
-        [self.space.version(), self.last_work, 0]
+        [self.space.version(), self.last_work]
+    }
+
+    fn digest(&self, branch: &Self::Task) -> u64 {
+        digest::of_turns(&(self.turns)(&branch.route))
     }
 
     fn tasks(&self, bound: u64, meter: &mut Meter<'_>) -> Vec<Self::Task> {
@@ -158,7 +178,7 @@ impl<S: LowerBound> Tree for DepthFirst<'_, S> {
         // Of the branches that end or are cut this early, only the cheapest matters.
         let mut closed: Option<Self::Task> = None;
         let mut scratch = S::Scratch::default();
-        let wanted = (self.last_work / WORK_FOR_A_TASK).clamp(FEWEST_TASKS, MOST_TASKS) as usize;
+        let wanted = task_count(self.last_work);
         while (1..wanted).contains(&open.len()) {
             for branch in std::mem::take(&mut open) {
                 meter.record(1, space.node_work() + branch.route.len() as u64);
@@ -257,4 +277,10 @@ impl<S: LowerBound> Dive<'_, '_, S> {
         self.interruption = self.meter.spend(nodes, nodes * self.space.node_work()).err();
         self.interruption.is_some()
     }
+}
+
+/// For a pass that follows one of this much work.
+pub fn task_count(last_work: u64) -> usize {
+    let for_threads = (last_work / WORK_FOR_A_TASK).clamp(FEWEST_TASKS, MOST_TASKS);
+    for_threads.max((last_work / WORK_BETWEEN_BOOKMARKS).min(MOST_BOOKMARKS)) as usize
 }

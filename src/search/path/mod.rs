@@ -32,7 +32,7 @@ use std::ops::ControlFlow;
 use num_bigint::BigUint;
 
 use super::backend::{Backend, Counter, Explorer, Sink};
-use super::engine::Incumbent;
+use super::engine::{Incumbent, Journal};
 use super::{
     Answer, Count, Counts, Effort, Explanation, Explored, Halt, Problem, Scope, StateLayers, Verdict, Witness,
 };
@@ -53,6 +53,8 @@ type Visit<'v> = &'v mut dyn FnMut(&[Turn]) -> ControlFlow<()>;
 pub struct Solver<'a> {
     problem: Problem<'a>,
     tables: Option<Tables<'a>>,
+    /// For the next start.
+    journal: Option<Journal<Vec<Turn>>>,
 }
 
 /// All the cheapest solutions.
@@ -63,7 +65,13 @@ enum Cheapest {
 
 impl<'a> Solver<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
-        Self { problem, tables: None }
+        Self { problem, tables: None, journal: None }
+    }
+
+    /// The best solution, going on from the journal's standing.
+    pub fn prove(mut self, start: &[u16], journal: Journal<Vec<Turn>>) -> Result<Answer<Witness>, Halt> {
+        self.journal = Some(journal);
+        Ok(self.answer(start, Effort::Optimal, u64::MAX)?.map(Witness::Turns))
     }
 
     /// A state that moves reach from `start`: uniform where the structure allows, else the end of a long walk.
@@ -79,8 +87,9 @@ impl<'a> Solver<'a> {
     }
 
     fn answer(&mut self, start: &[u16], effort: Effort, most: u64) -> Result<Answer<Vec<Turn>>, Halt> {
+        let journal = self.journal.take();
         let tables = self.tables(start)?;
-        let answer = plan::draw_up(tables, effort)?.within(most).run(tables)?.within(most);
+        let answer = plan::draw_up(tables, effort)?.keeping(journal).within(most).run(tables)?.within(most);
         // A start that is settled at once says little about the next.
         if let Some(winner) = answer.methods.iter().find(|run| run.settled && run.work > TELLING_WORK) {
             let earlier = tables.champion.filter(|&(name, _)| name == winner.name).map_or(0, |(_, work)| work);

@@ -13,11 +13,14 @@ use super::heuristic::{self, Basis, Heuristic};
 use super::informed::{AStar, BoundedBeam, BoundedDeepening, By};
 use super::kernel::Direction;
 use super::linear::{Algebra, Goals};
-use super::permutation::{GroupBeam, GroupDeepening, GroupTables, InPhases, MembershipTest, PieceByPiece};
+use super::permutation::shapes::{self, ByShape};
+use super::permutation::{
+    GroupBeam, GroupDeepening, GroupTables, InPhases, MembershipTest, PatternDeepening, PieceByPiece,
+};
 use super::pushing::{PushingAStar, PushingFinder};
 use crate::analysis::symmetry::discovery_work;
 use crate::analysis::{Licence, Obstacle};
-use crate::ir::Turn;
+use crate::ir::{ExprId, Turn};
 use crate::limits::Stop;
 use crate::search::Effort;
 use crate::search::engine::{Pace, Plan, Role};
@@ -32,7 +35,7 @@ struct Budgets {
 const GENERAL: Budgets = Budgets { quick: 4_000_000, balanced: 320_000_000 };
 /// Where breadth-first search suits a permutation puzzle, the quick methods do much worse.
 const BREADTH_OF_GROUP: Budgets = Budgets { quick: 64_000_000, ..GENERAL };
-const GROUP: Budgets = Budgets { quick: 4_000_000, balanced: 64_000_000 };
+const GROUP: Budgets = Budgets { quick: 2_000_000, balanced: 64_000_000 };
 const GROUP_WITHIN_REACH: Budgets = Budgets { quick: 30_000_000, ..GROUP };
 
 const HASTY_BUDGET: u64 = 1 << 16;
@@ -65,7 +68,7 @@ const BEAM_BYTES_EACH: usize = 1 << 15;
 const BEAM_LEAD: u64 = 60_000_000;
 
 const NARROW_BEAM_LEAD: u64 = 8_000_000;
-const GROUP_METHODS: &[&str] = &["membership", "group", "phases", "group-beam", "minkwitz"];
+const GROUP_METHODS: &[&str] = &["membership", "group", "group-patterns", "phases", "group-beam", "minkwitz"];
 const RELAXED_METHODS: &[&str] = &["landmarks", "relaxed"];
 const GROUP_TITLE: &str = "the methods for permutation puzzles";
 
@@ -216,6 +219,21 @@ impl Planner {
         if self.first == First::Breadth {
             self.add_relaxation(plan, tables)?;
         }
+        if self.first == First::Breadth || tables.problem.rules.never != ExprId::FALSE {
+            self.add_shapes(plan, tables)?;
+        }
+        Ok(())
+    }
+
+    /// Things that slide have a shape too, but better methods of their own.
+    fn add_shapes<'a>(self, plan: &mut PathPlan<'a>, tables: &Tables<'a>) -> Result<(), Stop> {
+        let is_covered = tables.linear.is_ok() || tables.bounds()?.bounds.slides.is_ok();
+        if (!is_covered || tables.problem.limits.switches.forces("shapes"))
+            && shapes::licence(tables.problem.rules).is_ok()
+        {
+            let budget = if self.effort == Effort::Optimal { 0 } else { u64::MAX };
+            plan.admit("shapes", Role::Finds, Pace::ALONE.after(self.budget(GENERAL)).with_budget(budget), ByShape);
+        }
         Ok(())
     }
 
@@ -317,11 +335,12 @@ impl Planner {
             // Deepening on pieces settles many starts in less time than this takes.
             let waits = self.first == First::Group && self.effort != Effort::Quick;
             let pace = pace.after(if waits { GROUP_WITHIN_REACH.quick } else { 0 });
+            let beam = BoundedBeam::new(by, if is_wide { widest } else { NARROW_BEAM_WIDTH });
             plan.admit(
                 "bounded-beam",
                 Role::Finds,
                 pace,
-                BoundedBeam::new(by, if is_wide { widest } else { NARROW_BEAM_WIDTH }),
+                if self.first == First::Group { beam.only_once() } else { beam },
             );
         }
         Ok(())
@@ -343,6 +362,7 @@ impl Planner {
             }
             Err(obstacle) => plan.refuse(&["group"], "iterative deepening on pieces", obstacle),
         }
+        self.add_pattern_deepening(plan, group)?;
         let suits_phases = self.first == First::Group && !group.is_within_reach()?
             || group.is_vast()?
             || group.problem.limits.switches.forces("phases");
@@ -380,6 +400,22 @@ impl Planner {
             );
         }
         Ok(after)
+    }
+
+    fn add_pattern_deepening(self, plan: &mut PathPlan<'_>, group: &GroupTables<'_>) -> Result<(), Stop> {
+        let is_wanted = self.first == First::Group && self.effort != Effort::Quick && group.is_vast()?
+            || group.problem.limits.switches.forces("group-patterns");
+        match group.patterns_licence()? {
+            _ if !is_wanted => {}
+            Ok(()) => {
+                let rival = Pace { is_optional: true, ..self.prover(GROUP) };
+                plan.admit("group-patterns", Role::Proves, rival, PatternDeepening::default());
+            }
+            Err(obstacle) => {
+                plan.refuse(&["group-patterns"], "deepening by the distances of groups of pieces", obstacle)
+            }
+        }
+        Ok(())
     }
 
     /// Under [`Effort::Optimal`] this is only the work after which it is worth having some solution in hand.

@@ -10,6 +10,7 @@ use super::heuristic::{Basis, Heuristic};
 use super::informed::Informed;
 use super::linear::Linear;
 use super::permutation::GroupTables;
+use super::permutation::shapes::Shapes;
 use crate::analysis::facts::Facts;
 use crate::analysis::invariants::Changes;
 use crate::analysis::pushing::Pushing;
@@ -39,6 +40,7 @@ pub struct Tables<'a> {
     relaxation: OnceCell<Licence<Relaxation>>,
     /// Finding the pieces takes a while, and linear algebra may make it needless.
     group: OnceCell<Licence<GroupTables<'a>>>,
+    shapes: Option<Licence<Shapes<'a>>>,
     /// These two serve the starts that have the same contents.
     informed: OnceCell<Informed>,
     breadth: Option<Breadth<'a>>,
@@ -58,6 +60,7 @@ impl<'a> Tables<'a> {
             pushing: OnceCell::new(),
             relaxation: OnceCell::new(),
             group: OnceCell::new(),
+            shapes: None,
             informed: OnceCell::new(),
             breadth: None,
             facts,
@@ -105,6 +108,11 @@ impl<'a> Tables<'a> {
 
     pub fn group(&mut self) -> &mut GroupTables<'a> {
         self.group.get_mut().and_then(|group| group.as_mut().ok()).expect(UNLICENSED)
+    }
+
+    pub fn shapes(&mut self) -> Result<(&mut Licence<Shapes<'a>>, &[u16]), Stop> {
+        let shapes = self.shapes.take().map_or_else(|| Shapes::new(self.problem, &self.start), Ok)?;
+        Ok((self.shapes.insert(shapes), &self.start))
     }
 
     pub fn linear(&mut self) -> (&mut Linear<'a>, &[u16]) {

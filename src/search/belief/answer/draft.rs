@@ -32,6 +32,7 @@ pub struct DraftStep {
 }
 
 /// A strategy, with its worst case and the number of lines that it takes to write.
+#[derive(Clone)]
 pub struct Written {
     pub strategy: Strategy,
     pub cost: u64,

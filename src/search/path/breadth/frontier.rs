@@ -11,6 +11,7 @@ use super::Breadth;
 use super::route::{self, parent_among};
 use super::side::Batch;
 use crate::ir::Turn;
+use crate::search::digest;
 use crate::search::engine::{End, Meter};
 use crate::search::path::deepening::{Findings, Tree, Version};
 use crate::search::path::kernel::{Direction, Key, Scratch};
@@ -55,11 +56,12 @@ impl Tree for Frontier<'_, '_> {
 
     fn version(&self) -> Version {
         let Breadth { front, back, kernel, .. } = self.search;
-        [
-            front.expanded,
-            back.as_ref().map_or(0, |back| 1 + back.expanded),
-            kernel.canonical.order().try_into().unwrap_or(u64::MAX),
-        ]
+        let order = kernel.canonical.order().try_into().unwrap_or(u64::MAX);
+        [front.expanded, digest::hash([back.as_ref().map_or(0, |back| 1 + back.expanded), order])]
+    }
+
+    fn digest(&self, &(cost, batch): &Self::Task) -> u64 {
+        digest::hash([cost, batch.class as u64, digest::hash(self.search.front.keys(batch.run).iter().copied())])
     }
 
     fn tasks(&self, _: u64, _: &mut Meter<'_>) -> Vec<Self::Task> {

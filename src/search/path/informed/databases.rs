@@ -13,7 +13,7 @@ use num_traits::{AsPrimitive, PrimInt};
 use super::grouping::groups;
 use super::stepper::Estimator;
 use crate::analysis::things::{Slide, Slides};
-use crate::limits::{Limits, Reservation, Stop};
+use crate::limits::{Key, Limits, Reservation, Stop};
 use crate::search::bits::bits;
 use crate::search::engine::{End, Meter};
 use crate::search::parallel;
@@ -82,14 +82,23 @@ impl Databases {
     pub fn affordable(slides: &Slides, work: u64, limits: &Limits) -> Option<usize> {
         let fits = |&size: &usize| {
             let entries = entries(slides, size);
-            let are_fewer = slides.tokens.len().div_ceil(size) < slides.tokens.len().div_ceil(size - 1);
-            let price = if are_fewer { WORK_FOR_AN_ENTRY } else { SLIGHT_GAIN * WORK_FOR_AN_ENTRY };
             let bytes = entries.saturating_mul(2 + working_bytes(slides) as u64);
-            entries.saturating_mul(price) <= work
+            Self::price(slides, size) <= work
                 && bytes <= limits.ledger.spare() as u64
                 && entries <= u64::from(u32::MAX / 2)
         };
         (LEAST_GROUP..=LARGEST_GROUP.min(slides.tokens.len())).rfind(fits)
+    }
+
+    /// The work that earns databases with groups of this size.
+    pub fn price(slides: &Slides, size: usize) -> u64 {
+        let size = size.clamp(LEAST_GROUP, LARGEST_GROUP);
+        let are_fewer = slides.tokens.len().div_ceil(size) < slides.tokens.len().div_ceil(size - 1);
+        entries(slides, size).saturating_mul(if are_fewer {
+            WORK_FOR_AN_ENTRY
+        } else {
+            SLIGHT_GAIN * WORK_FOR_AN_ENTRY
+        })
     }
 
     pub fn new(
@@ -234,10 +243,15 @@ impl Partition {
             }
             databases.push((things, rest.split_off_mut(..weight(things.len())).expect("the table has room for all")));
         }
-        let filled = parallel::map(limits, databases, |(things, table)| match set_bytes(slides) {
-            2 => patterns::fill(&Group::<u16>::new(slides, things), table, limits),
-            4 => patterns::fill(&Group::<u32>::new(slides, things), table, limits),
-            _ => patterns::fill(&Group::<u64>::new(slides, things), table, limits),
+        let filled = parallel::map(limits, databases, |(things, mut table)| {
+            let homes = things.iter().map(|&thing| slides.tokens[thing].homes).collect_vec();
+            let key = Key::of(("slides", slides.cells, &slides.slides, slides.runner_homes, &slides.runs, homes));
+            let title = format!("the distances of {} things that slide among {} cells", things.len(), slides.cells);
+            limits.recall(key, &title, &mut table, |table| match set_bytes(slides) {
+                2 => patterns::fill(&Group::<u16>::new(slides, things), table, limits),
+                4 => patterns::fill(&Group::<u32>::new(slides, things), table, limits),
+                _ => patterns::fill(&Group::<u64>::new(slides, things), table, limits),
+            })
         });
         filled.into_iter().collect::<Result<(), _>>()?;
         Ok(partition)

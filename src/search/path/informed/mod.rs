@@ -59,6 +59,8 @@ pub struct BoundedDeepening {
 pub struct BoundedBeam {
     by: By,
     width: usize,
+    /// By how much it grows whenever it gets nowhere. With none it gives up.
+    widening: Option<usize>,
     /// With the size of the groups that its entries are for.
     by_patterns: (usize, Option<BeamBy<Databases>>),
     by_adjacency: Option<BeamBy<Adjacency>>,
@@ -176,15 +178,17 @@ impl Method<Tables<'_>, Vec<Turn>> for BoundedDeepening {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
         let (informed, facts, start) = tables.informed()?;
         while !best.is_settled() {
+            let in_hand = self.deepening.version_in_hand(best);
+            self.last_work = in_hand.map_or(self.last_work, |[_, last_work]| last_work);
             if self.by == By::Adjacency {
                 self.pass(&informed.by_adjacency(), start, meter, best)?;
                 continue;
             }
-            let mut earned = 0;
-            if !self.deepening.is_mid_pass(best) {
-                earned = informed.work + GROWTH_OF_A_PASS * self.last_work;
-                earned = earned.min(self.most_work).max(FIRST_WORK);
-            }
+            let slides = informed.bounds.slides.as_ref().expect(UNLICENSED);
+            let earned = match in_hand {
+                Some([group_size, _]) => Databases::price(slides, group_size as usize),
+                None => (informed.work + GROWTH_OF_A_PASS * self.last_work).min(self.most_work).max(FIRST_WORK),
+            };
             let space = informed.by_patterns(earned, facts, meter)?;
             let work_before = meter.work;
             let ended = self.pass(&space, start, meter, best);
@@ -217,7 +221,12 @@ impl Method<Tables<'_>, Vec<Turn>> for BoundedDeepening {
 
 impl BoundedBeam {
     pub fn new(by: By, width: usize) -> Self {
-        Self { by, width, by_patterns: (0, None), by_adjacency: None }
+        Self { by, width, widening: Some(WIDENING), by_patterns: (0, None), by_adjacency: None }
+    }
+
+    /// For a puzzle that has surer ways to a solution.
+    pub fn only_once(self) -> Self {
+        Self { widening: None, ..self }
     }
 }
 
@@ -225,17 +234,27 @@ impl Method<Tables<'_>, Vec<Turn>> for BoundedBeam {
     fn turn(&mut self, tables: &mut Tables<'_>, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
         let (informed, facts, start) = tables.informed()?;
         if self.by == By::Adjacency {
-            return widen(&informed.by_adjacency(), start, &mut self.by_adjacency, &mut self.width, meter, best);
+            return widen(
+                &informed.by_adjacency(),
+                start,
+                &mut self.by_adjacency,
+                (&mut self.width, self.widening),
+                meter,
+                best,
+            );
         }
         let space = informed.by_patterns(BEAM_WORK, facts, meter)?;
         if self.by_patterns.0 != space.estimator.group_size {
             self.by_patterns = (space.estimator.group_size, None);
         }
-        widen(&space, start, &mut self.by_patterns.1, &mut self.width, meter, best)
+        widen(&space, start, &mut self.by_patterns.1, (&mut self.width, self.widening), meter, best)
     }
 
     fn account(&self, _: &mut Tables<'_>) -> Result<Account, Stop> {
-        Ok(Account::new("beam search by the same bound", ["It grows wider whenever it gets nowhere."]))
+        Ok(Account::new(
+            "beam search by the same bound",
+            self.widening.map(|_| "It grows wider whenever it gets nowhere."),
+        ))
     }
 }
 
@@ -244,7 +263,7 @@ fn widen<E: Estimator>(
     space: &Stepping<'_, E>,
     start: &[u16],
     beam: &mut Option<BeamBy<E>>,
-    width: &mut usize,
+    (width, widening): (&mut usize, Option<usize>),
     meter: &mut Meter<'_>,
     best: &mut Best,
 ) -> Result<(), End> {
@@ -253,8 +272,10 @@ fn widen<E: Estimator>(
     while steps.is_empty() && !space.is_goal(&start) {
         match beam.get_or_insert_with(|| Beam::new(start.clone(), *width, meter.limits)).run(space, meter)? {
             Ending::Solved(route) => steps = route,
-            Ending::Lost => *width = width.checked_mul(WIDENING).ok_or(End::OutOfRoom)?,
-            Ending::Exhausted => return Ok(()),
+            Ending::Lost if let Some(widening) = widening => {
+                *width = width.checked_mul(widening).ok_or(End::OutOfRoom)?
+            }
+            Ending::Lost | Ending::Exhausted => return Ok(()),
         }
         *beam = None;
     }

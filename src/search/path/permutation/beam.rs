@@ -24,11 +24,13 @@ const TRIAL_WIDTH: usize = 1000;
 const TRIAL_LOOKUPS: u64 = 400_000_000;
 /// The wide one is planned to take this many lookups, and given up at twice that.
 const WIDE_LOOKUPS: u64 = 45_000_000;
+const WIDE_LOOKUPS_WHEN_QUICK: u64 = 14_000_000;
 const WIDEST: usize = 100_000;
 
 pub struct GroupBeam {
     /// If not, its solution is only something to fall back on.
     polishes: bool,
+    wide_lookups: u64,
     width: usize,
     most_lookups: u64,
     beam: Option<Beam<Position, Action>>,
@@ -49,18 +51,25 @@ struct Positions<'p> {
 
 impl GroupBeam {
     pub fn new(effort: Effort) -> Self {
-        Self { polishes: effort != Effort::Optimal, width: TRIAL_WIDTH, most_lookups: TRIAL_LOOKUPS, beam: None }
+        let wide_lookups = if effort == Effort::Quick { WIDE_LOOKUPS_WHEN_QUICK } else { WIDE_LOOKUPS };
+        Self {
+            polishes: effort != Effort::Optimal,
+            wide_lookups,
+            width: TRIAL_WIDTH,
+            most_lookups: TRIAL_LOOKUPS,
+            beam: None,
+        }
     }
 
     /// Runs the beam of the present width to its end. Gives its solution and how many lookups it took.
     fn run(&mut self, parts: Parts<'_>, meter: &mut Meter<'_>) -> Result<(Option<Word>, u64), End> {
-        let Parts { tokens, sequences, pruning: table, patterns, start } = parts;
-        if let Some(word) = (0..=table.depth()).find_map(|left| table.descend(tokens, &start, left)) {
+        let Parts { tokens, sequences, pruning: table, patterns, start, .. } = parts;
+        if let Some(word) = (0..=table.earned_depth).find_map(|left| table.descend(tokens, &start, left)) {
             return Ok((Some(word), u64::MAX));
         }
         let patterns = match patterns {
             Some(patterns) => patterns,
-            none => none.insert(Patterns::new(tokens, meter.limits)?),
+            none => none.insert(Patterns::small(tokens, meter.limits)?),
         };
         let space = Positions { tokens, sequences, patterns, table };
         let start = Position { spots: start.into(), last: None };
@@ -87,12 +96,12 @@ impl Method<Tables<'_>, Vec<Turn>> for GroupBeam {
             let (word, lookups) = self.run(group.parts()?, meter)?;
             let is_enough = word.is_some() && !self.polishes;
             word.map(|word| group.offer(word, best)).transpose()?;
-            let wider = self.width * (WIDE_LOOKUPS / lookups.max(1)).min(WIDEST as u64) as usize;
+            let wider = self.width * (self.wide_lookups / lookups.max(1)).min(WIDEST as u64) as usize;
             if is_enough || best.is_settled() || self.width != TRIAL_WIDTH || wider < 2 * self.width {
                 return Ok(());
             }
             self.width = wider.min(WIDEST);
-            self.most_lookups = 2 * WIDE_LOOKUPS;
+            self.most_lookups = 2 * self.wide_lookups;
         }
     }
 

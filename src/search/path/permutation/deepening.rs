@@ -3,14 +3,12 @@
 //! The size of each pass is known before it starts, and so is that of the table's next layer. The layer is added when
 //! it costs less than the searching that it would have saved, so an easy position never pays for a large table.
 
-use std::ops::ControlFlow;
-
-use itertools::Itertools;
-
+use super::openings::{Opening, openings};
+use super::probing::Probing;
 use super::pruning::PruningTable;
-use super::sequences::{Action, Edge, Word};
-use super::tokens::{Spot, applied};
-use super::walk::{Branching, Leaf, Visitor, Walk};
+use super::sequences::Word;
+use super::tokens::Spot;
+use super::walk::{Branching, Walk};
 use super::{Parts, turns};
 use crate::ir::Turn;
 use crate::limits::Stop;
@@ -22,27 +20,22 @@ use crate::search::path::{Best, Tables};
 const DEEPEST: u64 = 4000;
 const LEAVES_FOR_EACH_TASK: f64 = 50_000.0;
 const MOST_TASKS: f64 = 4096.0;
+/// A very long pass has a task for each so many leaves, up to so many, so that a checkpoint is never far behind.
+const LEAVES_BETWEEN_BOOKMARKS: f64 = 1e8;
+const MOST_BOOKMARKS: f64 = 50_000.0;
 /// A layer of no more work is added without being earned.
 const TRIFLING_WORK: f64 = 64.0;
 
 #[derive(Default)]
 pub struct GroupDeepening(Deepening);
 
-/// The sequences from one start that are not redundant. A leaf is a unit of work.
+/// The sequences from one start that are not redundant. A leaf at the table's earned depth is a unit of work.
 struct Sequel<'s> {
     branching: Branching<'s>,
     table: &'s PruningTable,
     start: &'s [Spot],
-    leaves: f64,
-}
-
-/// The first moves of the sequences that one task walks.
-struct Opening {
-    prefix: Word,
-    position: Vec<Spot>,
-    edge: Edge,
-    /// In the table's steps.
-    left: u64,
+    wanted_tasks: u64,
+    work: f64,
 }
 
 impl GroupDeepening {
@@ -57,7 +50,7 @@ impl GroupDeepening {
             if best.is_settled() || steps > DEEPEST {
                 return Ok(());
             }
-            if steps <= table.depth() {
+            if steps <= table.earned_depth {
                 match table.descend(tokens, &start, steps) {
                     Some(word) => best.offer(turns(&word), best.lower_bound()),
                     None => best.raise(best.lower_bound() + table.unit),
@@ -68,25 +61,44 @@ impl GroupDeepening {
                 best.refute("Every position that can reach the goal was listed, and this is not one of them.");
                 return Ok(());
             }
-            let leaves = table.forwards(tokens, sequences).size([(0, steps, 1.0)]);
-            if !self.0.is_mid_pass(best) {
-                let earned = (leaves + table.leaves_probed as f64 + TRIFLING_WORK).min(meter.left() as f64);
-                if let Some(growth) = table.growth(tokens, meter.limits).filter(|growth| growth.work <= earned) {
-                    let distance = (table.depth() + 1) * table.unit;
-                    meter.report(&format!("listing the positions {distance} from the goal"), None);
-                    table.grow(tokens, growth, meter.limits)?;
-                    meter.record(growth.work as u64, growth.work as u64);
-                    continue;
-                }
-                meter.afford(leaves as u64)?;
+            let leaves = |table: &PruningTable, horizon| {
+                Branching { horizon, ..table.forwards(tokens, sequences) }.size([(0, steps, 1.0)])
+            };
+            let work = leaves(table, table.earned_depth);
+            let report = |depth: u64| {
+                meter.report(&format!("listing the positions {} from the goal", (depth + 1) * table.unit), None)
+            };
+            let earned = (work + table.work_since as f64 + TRIFLING_WORK).min(meter.left() as f64);
+            if let Some(growth) = table.growth(tokens, meter.limits).filter(|growth| growth.work <= earned) {
+                report(table.earned_depth);
+                table.grow(tokens, growth, meter.limits)?;
+                meter.record(growth.work as u64, growth.work as u64);
+                continue;
             }
-            let tree = Sequel { branching: table.forwards(tokens, sequences), table, start: &start, leaves };
-            let nodes_before = meter.nodes;
+            let in_hand = self.0.version_in_hand(best);
+            if in_hand.is_none() {
+                meter.afford(work as u64)?;
+            }
+            let searching = leaves(table, table.depth()).min(meter.left() as f64);
+            if let Some(growth) = table.growth_ahead(tokens, searching, meter.limits) {
+                report(table.depth());
+                table.add_layer(tokens, growth, meter.limits)?;
+                continue;
+            }
+            let wanted_tasks = in_hand.map_or(task_count(work), |[wanted, _]| wanted.min(MOST_BOOKMARKS as u64));
+            let tree =
+                Sequel { branching: table.forwards(tokens, sequences), table, start: &start, wanted_tasks, work };
+            let work_before = meter.work;
             let ended = self.0.pass(&tree, meter, best);
-            table.leaves_probed += meter.nodes - nodes_before;
+            table.work_since += meter.work - work_before;
             ended?;
         }
     }
+}
+
+fn task_count(leaves: f64) -> u64 {
+    let for_threads = (leaves / LEAVES_FOR_EACH_TASK).min(MOST_TASKS);
+    for_threads.max((leaves / LEAVES_BETWEEN_BOOKMARKS).min(MOST_BOOKMARKS)) as u64
 }
 
 impl Method<Tables<'_>, Vec<Turn>> for GroupDeepening {
@@ -104,57 +116,30 @@ impl Method<Tables<'_>, Vec<Turn>> for GroupDeepening {
     }
 }
 
-impl Sequel<'_> {
-    fn openings_after(
-        &self,
-        prefix: Word,
-        position: Vec<Spot>,
-        context: u32,
-        left: u64,
-    ) -> impl Iterator<Item = Opening> {
-        let edges = self.branching.sequences.edges[context as usize].iter();
-        edges.map(move |&edge| Opening { prefix: prefix.clone(), position: position.clone(), edge, left })
-    }
-
-    /// The steps that are left after the opening's last move, if there is more to walk.
-    fn left_after(&self, opening: &Opening) -> Option<u64> {
-        let Branching { tokens, moves, costs, horizon, .. } = self.branching;
-        let action = opening.edge.action as usize;
-        let left = opening.left.checked_sub(costs[action])?;
-        (left > horizon && tokens.permits(&opening.position, &moves[action])).then_some(left)
-    }
-}
-
 impl Tree for Sequel<'_> {
-    type Task = Opening;
+    /// With its share of the work.
+    type Task = (Opening, u64);
     type Route = Word;
 
     fn version(&self) -> Version {
-        [self.table.depth(), self.branching.tokens.symmetries.len() as u64, self.leaves.to_bits()]
+        [self.wanted_tasks, 0]
     }
 
-    /// In the order of the moves.
-    fn tasks(&self, bound: u64, _: &mut Meter<'_>) -> Vec<Opening> {
-        let wanted = (self.leaves / LEAVES_FOR_EACH_TASK).min(MOST_TASKS) as usize;
-        let mut tasks = self.openings_after(Word::new(), self.start.to_vec(), 0, bound / self.table.unit).collect_vec();
-        while tasks.len() < wanted && tasks.iter().any(|task| self.left_after(task).is_some()) {
-            for task in std::mem::take(&mut tasks) {
-                let Some(left) = self.left_after(&task) else {
-                    tasks.push(task);
-                    continue;
-                };
-                let Edge { action, context } = task.edge;
-                let position = applied(&task.position, &self.branching.moves[action as usize]).collect();
-                tasks.extend(self.openings_after([&task.prefix[..], &[action]].concat(), position, context, left));
-            }
-        }
-        tasks
+    fn tasks(&self, bound: u64, _: &mut Meter<'_>) -> Vec<Self::Task> {
+        let openings = openings(self.branching, self.start, bound / self.table.unit, self.wanted_tasks as usize);
+        let share = (self.work / openings.len() as f64) as u64;
+        openings.into_iter().map(|opening| (opening, share)).collect()
+    }
+
+    fn digest(&self, (opening, _): &Self::Task) -> u64 {
+        opening.digest()
     }
 
     /// It looks only for solutions of exactly the bound.
-    fn search(&self, opening: &Opening, bound: u64, meter: &mut Meter<'_>) -> Result<Findings<Word>, End> {
+    fn search(&self, (opening, work): &Self::Task, bound: u64, meter: &mut Meter<'_>) -> Result<Findings<Word>, End> {
         let Opening { prefix, position, edge, left } = opening;
-        let mut walk = Walk::new(self.branching, Probing { tree: self, position, meter });
+        meter.record(0, *work);
+        let mut walk = Walk::new(self.branching, Probing::new(self.branching, self.table, meter));
         let ended = walk.begin(position, edge.action, edge.context, *left).break_value();
         let rest = ended.or_else(|| walk.flush().break_value()).transpose()?;
         let best = rest.map(|rest| (bound, [&prefix[..], &rest].concat()));
@@ -163,38 +148,5 @@ impl Tree for Sequel<'_> {
 
     fn turns(&self, word: Word) -> Result<Vec<Turn>, End> {
         Ok(turns(&word))
-    }
-}
-
-struct Probing<'p, 'm> {
-    tree: &'p Sequel<'p>,
-    position: &'p [Spot],
-    meter: &'p mut Meter<'m>,
-}
-
-impl Visitor for Probing<'_, '_> {
-    type Break = Result<Word, End>;
-    const TRAILS: bool = true;
-
-    fn prefetch(&self, leaf: &Leaf) {
-        self.tree.table.filters[leaf.left as usize].prefetch(leaf.fingerprint);
-    }
-
-    fn visit(&mut self, leaves: &[Leaf], trail: &[Action]) -> ControlFlow<Self::Break> {
-        let Sequel { branching: Branching { tokens, endings, .. }, table, .. } = *self.tree;
-        for leaf in leaves.iter().filter(|leaf| table.filters[leaf.left as usize].may_hold(leaf.fingerprint)) {
-            let word = leaf.word(trail, endings);
-            let mut position = self.position.to_vec();
-            for &action in &word {
-                position.iter_mut().for_each(|spot| *spot = tokens.forward[action as usize][*spot as usize]);
-            }
-            if let Some(rest) = table.descend(tokens, &position, leaf.left.into()) {
-                return ControlFlow::Break(Ok([word, rest].concat()));
-            }
-        }
-        match self.meter.spend(leaves.len() as u64, leaves.len() as u64) {
-            Ok(()) => ControlFlow::Continue(()),
-            Err(end) => ControlFlow::Break(Err(end)),
-        }
     }
 }

@@ -6,7 +6,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::slots;
-use crate::limits::{Full, Limits, Reservation};
+use crate::limits::{Contents, Full, Limits, Reservation};
 use crate::search::cpu;
 
 const BITS_SET: u32 = 4;
@@ -29,7 +29,11 @@ impl Filter {
 
     #[inline]
     pub fn prefetch(&self, fingerprint: u64) {
-        cpu::prefetch(self.words.as_ptr().wrapping_add(self.index(fingerprint)));
+        cpu::prefetch_far(self.words.as_ptr().wrapping_add(self.index(fingerprint)));
+    }
+
+    pub fn clear(&mut self) {
+        self.words.iter_mut().for_each(|word| *word.get_mut() = 0);
     }
 
     /// `shared` says whether other threads may be inserting too.
@@ -51,6 +55,26 @@ impl Filter {
     #[inline]
     fn index(&self, fingerprint: u64) -> usize {
         slots::index(fingerprint, self.words.len())
+    }
+}
+
+impl Contents for Filter {
+    fn size(&self) -> usize {
+        size_of_val(&*self.words)
+    }
+
+    fn copy_to(&self, first: usize, part: &mut [u8]) {
+        let words = &self.words[first / size_of::<u64>()..];
+        part.as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(words)
+            .for_each(|(bytes, word)| *bytes = word.load(Relaxed).to_le_bytes());
+    }
+
+    fn copy_from(&mut self, first: usize, part: &[u8]) {
+        let words = &mut self.words[first / size_of::<u64>()..];
+        words.iter_mut().zip(part.as_chunks().0).for_each(|(word, bytes)| *word.get_mut() = u64::from_le_bytes(*bytes));
     }
 }
 

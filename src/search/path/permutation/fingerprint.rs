@@ -1,114 +1,138 @@
 //! A hash of a position that symmetric positions share, without finding a canonical form.
 //!
-//! Each spot has a row of one-byte lanes, one for each symmetry: a random number for the spot's image under it. The sum
-//! of a position's rows hashes all its images at once, and a symmetry only reorders the lanes. The lanes are then mixed
-//! and added, which forgets their order. With few symmetries each has several lanes.
+//! Each spot has a row of four-bit lanes, one for each symmetry: a random number for the spot's image under it. The exclusive
+//! or of a position's rows hashes all its images at once, and a symmetry only reorders the lanes. The lanes are then mixed
+//! and added, which forgets their order and leaves some 40 bits. With few symmetries each has several lanes.
+//!
+//! To invert a position is a map of spots too, so a position and its inverse share a fingerprint in the same way.
 
-use super::tokens::{MOST_SYMMETRIES, Spot, SpotMap, Tokens};
+use std::hash::{Hash, Hasher};
+
+use super::tokens::{MOST_SYMMETRIES, Spot, SpotMap, Tokens, applied};
 use crate::limits::{Instructions, Limits};
 use crate::search::cpu;
 
-const LANES: usize = 32;
-const MOST_VECTORS: usize = MOST_SYMMETRIES / LANES;
-const MIXERS: [u16; 2] = [0x9e35, 0x6c8b];
+const LANES: usize = 2 * MOST_SYMMETRIES;
+const LANE_BITS: usize = 4;
+/// A lane is mixed by looking it up in so many tables. Their entries are small, so that four can be added in a byte, and
+/// each table's sum has so many bits of the result.
+const TABLES: usize = 5;
+const ENTRY_LIMIT: u8 = 64;
+const SUM_BITS: usize = 13;
 
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-struct Vector([u8; LANES]);
+/// One line of the processor's cache.
+#[derive(Clone, Copy, Hash)]
+#[repr(align(64))]
+struct Row([u8; LANES / 2]);
 
 pub struct Fingerprints {
-    /// `width` vectors for each spot.
-    rows: Vec<Vector>,
-    width: usize,
+    rows: Vec<Row>,
+    tables: [[u8; 1 << LANE_BITS]; TABLES],
+    /// What the two lanes of a byte add to the sums.
+    by_byte: Vec<u64>,
     kernel: Instructions,
 }
 
 impl Fingerprints {
     pub fn new(tokens: &Tokens, limits: &Limits) -> Self {
-        let width = tokens.symmetries.len().div_ceil(LANES);
-        let mut rows = vec![Vector::default(); tokens.spots * width];
+        let mut images = tokens.symmetries.clone();
+        if let Some(inversion) = &tokens.inversion {
+            images.extend(tokens.symmetries.iter().map(|symmetry| applied(symmetry, inversion).collect()));
+        }
+        let mut rows = vec![Row([0; LANES / 2]); tokens.spots];
         let mut rng = fastrand::Rng::with_seed(1);
-        for copy in 0..width * LANES / tokens.symmetries.len() {
-            let numbers: Vec<u8> = (0..tokens.spots).map(|_| rng.u8(..)).collect();
-            for (symmetry, lane) in tokens.symmetries.iter().zip(copy * tokens.symmetries.len()..) {
-                for (spot, &image) in symmetry.iter().enumerate() {
-                    rows[spot * width + lane / LANES].0[lane % LANES] = numbers[image as usize];
+        for copy in 0..LANES / images.len() {
+            let numbers: Vec<u8> = (0..tokens.spots).map(|_| rng.u8(..1 << LANE_BITS)).collect();
+            for (map, lane) in images.iter().zip(copy * images.len()..) {
+                for (row, &image) in rows.iter_mut().zip(map) {
+                    row.0[lane / 2] |= numbers[image as usize] << (lane % 2 * LANE_BITS);
                 }
             }
         }
-        Self { rows, width, kernel: cpu::instructions(limits) }
+        let tables = [(); TABLES].map(|()| std::array::from_fn(|_| rng.u8(..ENTRY_LIMIT)));
+        let of_lane = |lane: usize| {
+            let parts = tables.iter().zip(0..).map(|(table, number)| u64::from(table[lane]) << (number * SUM_BITS));
+            parts.fold(0, u64::wrapping_add)
+        };
+        let by_byte =
+            (0..=u8::MAX as usize).map(|byte| of_lane(byte & 0xf).wrapping_add(of_lane(byte >> LANE_BITS))).collect();
+        Self { rows, tables, by_byte, kernel: cpu::instructions(limits) }
     }
 
     /// The fingerprint of a position after a move, which need not be made.
     #[inline]
     pub fn after(&self, position: &[Spot], action: &SpotMap) -> u64 {
-        let (first, second) = match (self.kernel, self.width) {
+        self.after_strided(position, action, 1)
+    }
+
+    /// The same, where the image of a spot is at so many times its number.
+    #[inline]
+    pub fn after_strided(&self, position: &[Spot], images: &[Spot], stride: usize) -> u64 {
+        let sums = match self.kernel {
             #[cfg(target_arch = "x86_64")]
             // SAFETY: `cpu::instructions` only names kernels that this CPU has.
-            (Instructions::Avx2 | Instructions::Avx512, width) => unsafe {
-                match width {
-                    1 => avx2::sums::<1>(&self.rows, position, action),
-                    _ => avx2::sums::<MOST_VECTORS>(&self.rows, position, action),
-                }
-            },
-            (_, 1) => sums::<1>(&self.rows, position, action),
-            _ => sums::<MOST_VECTORS>(&self.rows, position, action),
+            Instructions::Avx2 | Instructions::Avx512 => unsafe { avx2::sums(self, position, images, stride) },
+            _ => self.sums(position, images, stride),
         };
-        let both = (u64::from(first) << 32 | u64::from(second)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (both ^ both >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
+        let mixed = (sums ^ sums >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
+    }
+
+    fn sums(&self, position: &[Spot], images: &[Spot], stride: usize) -> u64 {
+        let mut total = [0; LANES / 2];
+        for spot in position.iter().map(|&spot| images[spot as usize * stride]) {
+            total.iter_mut().zip(&self.rows[spot as usize].0).for_each(|(total, part)| *total ^= part);
+        }
+        total.iter().fold(0, |sums, &byte| sums.wrapping_add(self.by_byte[byte as usize]))
     }
 }
 
-fn sums<const WIDTH: usize>(rows: &[Vector], position: &[Spot], action: &[Spot]) -> (u32, u32) {
-    let rows = rows.as_chunks::<WIDTH>().0;
-    let mut totals = [Vector::default(); WIDTH];
-    for &spot in position {
-        for (total, part) in totals.iter_mut().zip(&rows[action[spot as usize] as usize]) {
-            total.0 = std::array::from_fn(|lane| total.0[lane].wrapping_add(part.0[lane]));
-        }
+impl Hash for Fingerprints {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.rows, &self.by_byte).hash(hasher);
     }
-    let product = |a: u16, b: u16| (i32::from(a as i16) * i32::from(b as i16)) as u32;
-    totals.iter().flat_map(|total| total.0).fold((0u32, 0u32), |(first, second), lane| {
-        let lane = u16::from(lane).wrapping_mul(MIXERS[0]);
-        let mixed = (lane ^ lane >> 7).wrapping_mul(MIXERS[1]);
-        (first.wrapping_add(product(lane, mixed)), second.wrapping_add(product(mixed, mixed)))
-    })
 }
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
     use std::arch::x86_64::*;
 
-    use super::{MIXERS, Spot, Vector};
+    use super::{Fingerprints, LANE_BITS, SUM_BITS, Spot};
 
     #[target_feature(enable = "avx2")]
-    pub fn sums<const WIDTH: usize>(rows: &[Vector], position: &[Spot], action: &[Spot]) -> (u32, u32) {
-        let rows = rows.as_chunks::<WIDTH>().0;
-        let mut totals = [_mm256_setzero_si256(); WIDTH];
+    pub fn sums(
+        Fingerprints { rows, tables, .. }: &Fingerprints,
+        position: &[Spot],
+        images: &[Spot],
+        stride: usize,
+    ) -> u64 {
+        let zero = _mm256_setzero_si256();
+        let mut totals = [zero; 2];
         let mut add = |&spot: &Spot| {
-            for (total, part) in totals.iter_mut().zip(&rows[action[spot as usize] as usize]) {
-                *total = _mm256_add_epi8(*total, bytemuck::cast(part.0));
-            }
+            let row: [__m256i; 2] = bytemuck::cast(rows[images[spot as usize * stride] as usize].0);
+            totals = [_mm256_xor_si256(totals[0], row[0]), _mm256_xor_si256(totals[1], row[1])];
         };
         let (fours, rest) = position.as_chunks::<4>();
         for four in fours {
             four.iter().for_each(&mut add);
         }
         rest.iter().for_each(add);
-        let mut first = _mm256_setzero_si256();
-        let mut second = _mm256_setzero_si256();
-        let widened =
-            totals.map(|bytes| [_mm256_and_si256(bytes, _mm256_set1_epi16(0xff)), _mm256_srli_epi16::<8>(bytes)]);
-        for &lanes in widened.as_flattened() {
-            let lanes = _mm256_mullo_epi16(lanes, _mm256_set1_epi16(MIXERS[0] as i16));
-            let mixed = _mm256_xor_si256(lanes, _mm256_srli_epi16::<7>(lanes));
-            let mixed = _mm256_mullo_epi16(mixed, _mm256_set1_epi16(MIXERS[1] as i16));
-            first = _mm256_add_epi32(first, _mm256_madd_epi16(lanes, mixed));
-            second = _mm256_add_epi32(second, _mm256_madd_epi16(mixed, mixed));
+        let [low, high] = totals;
+        let halves = [
+            low,
+            high,
+            _mm256_srli_epi16::<{ LANE_BITS as i32 }>(low),
+            _mm256_srli_epi16::<{ LANE_BITS as i32 }>(high),
+        ];
+        let lanes = halves.map(|bytes| _mm256_and_si256(bytes, _mm256_set1_epi8(0xf)));
+        let mut sums = zero;
+        for &table in tables.iter().rev() {
+            let table = _mm256_broadcastsi128_si256(bytemuck::cast(table));
+            let entries =
+                lanes.iter().fold(zero, |sum, &lanes| _mm256_add_epi8(sum, _mm256_shuffle_epi8(table, lanes)));
+            sums = _mm256_add_epi64(_mm256_slli_epi64::<{ SUM_BITS as i32 }>(sums), _mm256_sad_epu8(entries, zero));
         }
-        let paired = _mm256_add_epi32(_mm256_unpacklo_epi32(first, second), _mm256_unpackhi_epi32(first, second));
-        let halved = _mm_add_epi32(_mm256_castsi256_si128(paired), _mm256_extracti128_si256::<1>(paired));
-        let both = _mm_cvtsi128_si64(_mm_add_epi32(halved, _mm_unpackhi_epi64(halved, halved))) as u64;
-        (both as u32, (both >> 32) as u32)
+        let halved = _mm_add_epi64(_mm256_castsi256_si128(sums), _mm256_extracti128_si256::<1>(sums));
+        _mm_cvtsi128_si64(_mm_add_epi64(halved, _mm_unpackhi_epi64(halved, halved))) as u64
     }
 }

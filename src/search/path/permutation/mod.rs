@@ -1,19 +1,25 @@
 //! The methods for puzzles whose moves form a group. `docs/permutations.md` describes them.
 //!
-//! The searches hold a position as `tokens`. `deepening` finds the best solution with the help of `pruning`; `phases`,
+//! The searches hold a position as `tokens`. `deepening` and `bounded` find the best solution, by `pruning` and `patterns`; `phases`,
 //! `beam` and `minkwitz` find a good one; and `cosets` explores.
 
 mod beam;
+mod bounded;
+mod classes;
 mod cosets;
 mod deepening;
 mod endings;
 mod filter;
 mod fingerprint;
 mod minkwitz;
+mod openings;
 mod patterns;
 mod phases;
+mod probing;
+mod projection;
 mod pruning;
 mod sequences;
+pub(super) mod shapes;
 mod slots;
 #[cfg(test)]
 pub(super) mod tests;
@@ -27,6 +33,7 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 pub use beam::GroupBeam;
+pub use bounded::PatternDeepening;
 pub use deepening::GroupDeepening;
 pub use minkwitz::PieceByPiece;
 pub use phases::InPhases;
@@ -39,6 +46,7 @@ use crate::ir::{MoveId, Relabelling, State, Turn};
 use crate::limits::Stop;
 use crate::search::engine::{Account, End, Meter, Method};
 use crate::search::{Problem, Scope, StateLayers};
+use bounded::Bounds;
 use cosets::Cosets;
 use minkwitz::Minkwitz;
 use patterns::Patterns;
@@ -69,10 +77,12 @@ pub struct GroupTables<'a> {
     symmetries: Vec<Relabelling>,
     sequences: OnceCell<Sequences>,
     minkwitz: Option<Minkwitz>,
-    /// These four serve the starts that have the same pieces.
+    /// These serve the starts that have the same pieces.
     tokens: OnceCell<Licence<Tokens>>,
     pruning: Option<PruningTable>,
     patterns: Option<Patterns>,
+    /// `Some(None)` if they are of no use.
+    bounds: Option<Option<Bounds>>,
     /// `Some(None)` if there are no phases.
     relay: Option<Option<Relay>>,
 }
@@ -83,6 +93,7 @@ struct Parts<'p> {
     sequences: &'p Sequences,
     pruning: &'p mut PruningTable,
     patterns: &'p mut Option<Patterns>,
+    bounds: &'p mut Option<Option<Bounds>>,
     start: Vec<Spot>,
 }
 
@@ -109,6 +120,7 @@ impl<'a> GroupTables<'a> {
             tokens: OnceCell::new(),
             pruning: None,
             patterns: None,
+            bounds: None,
             relay: None,
         }))
     }
@@ -118,6 +130,7 @@ impl<'a> GroupTables<'a> {
             self.tokens.take();
             self.pruning = None;
             self.patterns = None;
+            self.bounds = None;
             self.relay = None;
         }
     }
@@ -153,6 +166,13 @@ impl<'a> GroupTables<'a> {
         let message = "The goals are so many that nearly every small group of pieces looks solved.";
         let too_many = || Obstacle::new(message, self.problem.rules.origins.goal);
         Ok(self.deepening_licence()?.and_then(|()| has_few_goals.then_some(()).ok_or_else(too_many)))
+    }
+
+    pub fn patterns_licence(&self) -> Result<Licence<()>, Stop> {
+        let are_distinct = self.tokens()?.as_ref().is_ok_and(|tokens| tokens.kinds.len() == tokens.count);
+        let suits = are_distinct && self.costs.iter().all_equal();
+        let obstacle = || Obstacle::new("It needs pieces that all differ, and moves of one cost.", None);
+        Ok(self.beam_licence()?.and_then(|()| suits.then_some(()).ok_or_else(obstacle)))
     }
 
     /// Whether deepening applies, and is likely to beat bidirectional breadth-first search.
@@ -240,14 +260,14 @@ impl<'a> GroupTables<'a> {
     fn parts(&mut self) -> Result<Parts<'_>, End> {
         let (_, start) = self.target()?;
         self.sequences();
-        let Self { problem, puzzle, costs, sequences, tokens, pruning, patterns, .. } = self;
+        let Self { problem, puzzle, costs, sequences, tokens, pruning, patterns, bounds, .. } = self;
         let tokens = tokens.get().and_then(|tokens| tokens.as_ref().ok()).expect("the licence needed them");
         let sequences = sequences.get().expect("they were just learnt");
         let pruning = match pruning {
             Some(table) => table,
             none => none.insert(PruningTable::new(&puzzle.pieces, tokens, costs, sequences, problem.limits)?),
         };
-        Ok(Parts { tokens, sequences, pruning, patterns, start: tokens.position(&start) })
+        Ok(Parts { tokens, sequences, pruning, patterns, bounds, start: tokens.position(&start) })
     }
 
     /// Takes the detours out of a word that reaches a goal, and offers it.

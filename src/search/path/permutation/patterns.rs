@@ -1,17 +1,19 @@
-//! Scores a position by the sum of pattern databases for many small, overlapping groups of pieces.
+//! Pattern databases for many small, overlapping groups of pieces: how far each group is from home, if the rest are ignored.
 //!
-//! The sum is no bound, but unlike the greatest it falls whenever any part of the puzzle improves. Each piece is
-//! grouped with those that random play keeps it longest beside.
+//! The greatest of those distances is a lower bound. Their sum is none, but it falls whenever any part of the puzzle
+//! improves. Each piece is grouped with those that random play keeps it longest beside.
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
+use super::projection::{Member, Projection, entries};
 use super::tokens::{Spot, Tokens, applied};
 use crate::limits::{Limits, Reservation};
 use crate::search::engine::End;
-use crate::search::path::patterns::{self, Abstraction};
+use crate::search::path::patterns::expect_random_access;
 
 const LARGEST_TABLE: usize = 4 << 20;
 /// A limit on the entries of all tables together, times the moves.
@@ -23,129 +25,162 @@ const SMALLEST_TABLE: usize = 1024;
 /// The tables may take one part in this many of the memory.
 const MEMORY_SHARE: usize = 16;
 /// Random play watches about this many pairs of tokens, in so many walks.
-const PAIRS_WATCHED: usize = 2_000_000;
+const PAIRS_WATCHED: usize = 1_000_000;
 const WALKS: RangeInclusive<usize> = 16..=4000;
 const MOVES_FOR_A_TOKEN: usize = 4;
 const LONGEST_WALK: usize = 256;
 
 pub struct Patterns {
-    /// The tokens of each group, and its table.
-    groups: Vec<(Vec<Member>, usize)>,
-    tables: Vec<Vec<u8>>,
+    groups: Vec<Indexing>,
+    /// The tables, end to end.
+    distances: Vec<u8>,
     _room: Reservation,
 }
 
-/// One group's members, alone in the puzzle. A state is split in two halves, each with a table for every move.
-struct Projection<'p> {
-    goals: &'p [usize],
-    high_moves: Vec<u32>,
-    low_moves: Vec<u32>,
-    low_states: usize,
-    moves: usize,
+/// A group's entry is its base plus a multiple of each token's spot, in arithmetic that wraps.
+struct Indexing {
+    base: usize,
+    weights: Vec<(usize, usize)>,
 }
 
-#[derive(Clone, Copy)]
-struct Member {
-    token: usize,
-    first_spot: usize,
-    spots: usize,
+/// Which pieces go together. Groups of one shape share a table.
+pub struct Grouping {
+    /// The members of each group, and its table.
+    groups: Vec<(Vec<Member>, usize)>,
+    /// The members and goal entries of each table.
+    tables: Vec<(Vec<Member>, Vec<usize>)>,
 }
 
 /// All that a table depends on: how each member moves, and the goal entries.
 type Signature<'a> = (Vec<&'a [usize]>, Vec<usize>);
 
 impl Patterns {
-    pub fn new(tokens: &Tokens, limits: &Limits) -> Result<Self, End> {
+    /// With tables that are quick to build.
+    pub fn small(tokens: &Tokens, limits: &Limits) -> Result<Self, End> {
         let companions = companions(tokens);
         let mut largest = LARGEST_TABLE;
-        let (groups, shapes, room) = loop {
-            let (groups, shapes) = choose_groups(tokens, &companions, largest);
-            let entries: usize = shapes.iter().map(|(members, _)| entries(members)).sum();
-            let is_affordable = entries * tokens.forward.len() <= MOST_WORK && entries <= limits.memory / MEMORY_SHARE;
-            if is_affordable || largest < SMALLEST_TABLE {
-                break (groups, shapes, limits.ledger.reserve(entries)?);
+        loop {
+            let grouping = Grouping::new(tokens, &companions, LARGEST_GROUP, largest);
+            let entries = grouping.entries();
+            if entries * tokens.forward.len() <= MOST_WORK && entries <= limits.memory / MEMORY_SHARE
+                || largest < SMALLEST_TABLE
+            {
+                return Self::new(tokens, &grouping, limits);
             }
             largest /= 4;
-        };
-        let mut tables = Vec::new();
-        for (members, goals) in &shapes {
-            let _working_room = limits.ledger.reserve(entries(members) * patterns::working_bytes(1, 1))?;
-            let mut table = vec![0; entries(members)];
-            patterns::fill(&Projection::new(tokens, members, goals), &mut table, limits)?;
-            tables.push(table);
         }
-        Ok(Self { groups, tables, _room: room })
+    }
+
+    pub fn new(tokens: &Tokens, grouping: &Grouping, limits: &Limits) -> Result<Self, End> {
+        let room = limits.ledger.reserve(grouping.entries())?;
+        let mut distances = vec![0; grouping.entries()];
+        expect_random_access(&distances, limits);
+        let mut firsts = vec![0];
+        for (members, goals) in &grouping.tables {
+            let first = firsts[firsts.len() - 1];
+            Projection::new(tokens, members, goals).recall(&mut distances[first..][..entries(members)], limits)?;
+            firsts.push(first + entries(members));
+        }
+        let indexing = |(members, table): &(Vec<Member>, usize)| {
+            let mut indexing = Indexing { base: firsts[*table], weights: Vec::new() };
+            for (number, member) in members.iter().enumerate() {
+                let weight = entries(&members[number + 1..]);
+                indexing.base = indexing.base.wrapping_sub(member.first_spot * weight);
+                indexing.weights.push((member.token, weight));
+            }
+            indexing
+        };
+        Ok(Self { groups: grouping.groups.iter().map(indexing).collect(), distances, _room: room })
     }
 
     pub fn len(&self) -> usize {
         self.groups.len()
     }
 
+    #[inline]
+    pub fn entry(&self, group: usize, position: &[Spot]) -> &u8 {
+        let Indexing { base, weights } = &self.groups[group];
+        let add =
+            |entry: usize, &(token, weight): &(usize, usize)| entry.wrapping_add(usize::from(position[token]) * weight);
+        &self.distances[weights.iter().fold(*base, add)]
+    }
+
     pub fn score(&self, position: &[Spot]) -> u32 {
-        let distance = |(members, table): &(Vec<Member>, usize)| self.tables[*table][entry(members, position)];
-        self.groups.iter().map(|group| u32::from(distance(group))).sum()
+        // The entries are all found before any is read, so that the reads wait for memory together.
+        let entries: SmallVec<[&u8; 32]> = (0..self.len()).map(|group| self.entry(group, position)).collect();
+        entries.iter().map(|&&distance| u32::from(distance)).sum()
+    }
+
+    /// In moves.
+    pub fn bound(&self, position: &[Spot]) -> u8 {
+        (0..self.len()).map(|group| *self.entry(group, position)).max().unwrap_or(0)
     }
 }
 
-fn entries(members: &[Member]) -> usize {
-    members.iter().map(|member| member.spots).product()
-}
-
-#[inline]
-fn entry(members: &[Member], position: &[Spot]) -> usize {
-    members.iter().fold(0, |entry, member| entry * member.spots + position[member.token] as usize - member.first_spot)
-}
-
-/// The groups, and the members and goal entries of each table. Groups of one shape share a table.
-#[expect(clippy::type_complexity, reason = "the two lists are used once, by the caller")]
-fn choose_groups(
-    tokens: &Tokens,
-    companions: &[Vec<usize>],
-    largest: usize,
-) -> (Vec<(Vec<Member>, usize)>, Vec<(Vec<Member>, Vec<usize>)>) {
-    let kind = |token| &tokens.kinds[tokens.kinds.partition_point(|kind| kind.tokens.end <= token)];
-    let member = |token| Member { token, first_spot: kind(token).spots.start, spots: kind(token).spots.len() };
-    let chosen = companions.iter().map(|nearest| {
-        let mut size = 1;
-        let fitting = nearest.iter().copied().take(LARGEST_GROUP).take_while(|&token| {
-            size *= member(token).spots;
-            size <= largest || size == member(token).spots
-        });
-        fitting.sorted().collect_vec()
-    });
-    let mut groups = Vec::new();
-    let mut tables = Vec::new();
-    let mut known = FxHashMap::<Signature, usize>::default();
-    for group in chosen.unique() {
-        // Starting the list at another member is enough to match the groups that go round a ring.
-        let turns = (0..group.len()).map(|first| {
-            let members = group[first..].iter().chain(&group[..first]).map(|&token| member(token)).collect_vec();
-            let goals = tokens.goals.iter().flat_map(|goal| {
-                let homes = members.iter().map(|member| &goal[kind(member.token).tokens.clone()]);
-                let fillings = homes.multi_cartesian_product().filter(|spots| spots.iter().all_unique());
-                fillings.map(|spots| {
-                    let digits = members.iter().zip(spots);
-                    digits.fold(0, |entry, (member, &spot)| entry * member.spots + spot as usize - member.first_spot)
-                })
+impl Grouping {
+    /// No group has more than `most_members`, nor, unless it is of one, a table of more than `largest` entries.
+    pub fn new(tokens: &Tokens, companions: &[Vec<usize>], most_members: usize, largest: usize) -> Self {
+        let kind = |token| &tokens.kinds[tokens.kinds.partition_point(|kind| kind.tokens.end <= token)];
+        let member = |token| Member { token, first_spot: kind(token).spots.start, spots: kind(token).spots.len() };
+        let chosen = companions.iter().map(|nearest| {
+            let mut size = 1;
+            let fitting = nearest.iter().copied().take(most_members).take_while(|&token| {
+                size *= member(token).spots;
+                size <= largest || size == member(token).spots
             });
-            let shape: Signature = (
-                members.iter().map(|member| kind(member.token).move_signature()).collect(),
-                goals.sorted().dedup().collect(),
-            );
-            (shape, members)
+            fitting.sorted().collect_vec()
         });
-        let Some((shape, members)) = turns.min_by(|a, b| a.0.cmp(&b.0)) else { continue };
-        let table = *known.entry(shape).or_insert_with_key(|shape| {
-            tables.push((members.clone(), shape.1.clone()));
-            tables.len() - 1
-        });
-        groups.push((members, table));
+        let mut groups = Vec::new();
+        let mut tables = Vec::new();
+        let mut known = FxHashMap::<Signature, usize>::default();
+        for group in chosen.unique() {
+            // Starting the list at another member is enough to match the groups that go round a ring.
+            let turns = (0..group.len()).map(|first| {
+                let members = group[first..].iter().chain(&group[..first]).map(|&token| member(token)).collect_vec();
+                let goals = tokens.goals.iter().flat_map(|goal| {
+                    let homes = members.iter().map(|member| &goal[kind(member.token).tokens.clone()]);
+                    let fillings = homes.multi_cartesian_product().filter(|spots| spots.iter().all_unique());
+                    fillings.map(|spots| {
+                        let digits = members.iter().zip(spots);
+                        digits
+                            .fold(0, |entry, (member, &spot)| entry * member.spots + spot as usize - member.first_spot)
+                    })
+                });
+                let shape: Signature = (
+                    members.iter().map(|member| kind(member.token).move_signature()).collect(),
+                    goals.sorted().dedup().collect(),
+                );
+                (shape, members)
+            });
+            let Some((shape, members)) = turns.min_by(|a, b| a.0.cmp(&b.0)) else { continue };
+            let table = *known.entry(shape).or_insert_with_key(|shape| {
+                tables.push((members.clone(), shape.1.clone()));
+                tables.len() - 1
+            });
+            groups.push((members, table));
+        }
+        Self { groups, tables }
     }
-    (groups, tables)
+
+    /// Of all the tables.
+    pub fn entries(&self) -> usize {
+        self.tables.iter().map(|(members, _)| entries(members)).sum()
+    }
+
+    /// Only the groups of the commonest shape.
+    pub fn of_one_table(mut self) -> Self {
+        let users = self.groups.iter().map(|&(_, table)| table).counts();
+        let Some(chosen) = (0..self.tables.len()).max_by_key(|table| users[table]) else { return self };
+        let groups = self.groups.into_iter().filter(|&(_, table)| table == chosen);
+        Self {
+            groups: groups.map(|(members, _)| (members, 0)).collect(),
+            tables: vec![self.tables.swap_remove(chosen)],
+        }
+    }
 }
 
 /// For each token, all tokens: itself first, then its like, then by how long they stay with it.
-fn companions(tokens: &Tokens) -> Vec<Vec<usize>> {
+pub fn companions(tokens: &Tokens) -> Vec<Vec<usize>> {
     let count = tokens.count;
     let mut together = vec![vec![0u32; count]; count];
     let mut rng = fastrand::Rng::with_seed(1);
@@ -172,55 +207,4 @@ fn companions(tokens: &Tokens) -> Vec<Vec<usize>> {
         (0..count).sorted_by_key(closeness).collect()
     };
     like.map(order).collect()
-}
-
-impl<'p> Projection<'p> {
-    fn new(tokens: &Tokens, members: &[Member], goals: &'p [usize]) -> Self {
-        let (high, low) = members.split_at(members.len() / 2);
-        Self {
-            goals,
-            high_moves: half_moves(tokens, high),
-            low_moves: half_moves(tokens, low),
-            low_states: entries(low),
-            moves: tokens.backward.len(),
-        }
-    }
-}
-
-impl Abstraction for Projection<'_> {
-    type Set = u8;
-
-    fn longest_move(&self) -> usize {
-        1
-    }
-
-    fn goals(&self, mut visit: impl FnMut(usize, u8)) {
-        self.goals.iter().for_each(|&goal| visit(goal, 1));
-    }
-
-    #[inline]
-    fn predecessors(&self, state: usize, _: u8, mut visit: impl FnMut(usize, u8, usize)) -> u8 {
-        let (high, low) = num_integer::div_rem(state as u32, self.low_states as u32);
-        let highs = &self.high_moves[high as usize * self.moves..][..self.moves];
-        let lows = &self.low_moves[low as usize * self.moves..][..self.moves];
-        highs.iter().zip(lows).for_each(|(&high, &low)| visit(high as usize * self.low_states + low as usize, 1, 1));
-        1
-    }
-}
-
-/// For each entry of these members, the entry after undoing each move.
-fn half_moves(tokens: &Tokens, members: &[Member]) -> Vec<u32> {
-    let mut position = vec![0; tokens.count];
-    let mut table = Vec::new();
-    for number in 0..entries(members) {
-        for action in &tokens.backward {
-            let mut rest = number;
-            for member in members.iter().rev() {
-                position[member.token] = action[member.first_spot + rest % member.spots];
-                rest /= member.spots;
-            }
-            table.push(entry(members, &position) as u32);
-        }
-    }
-    table
 }

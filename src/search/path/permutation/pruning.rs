@@ -6,12 +6,15 @@
 //! A filter may hold a position that is farther, but never lacks one that is just that far. So with layers to depth 7, a
 //! pass for 12 walks every sequence of 5 moves and asks layer 7 about its end. A "yes" is checked by stepping down
 //! through the layers.
+//!
+//! With a cache, the table may have more layers than the search has earned. The work that is counted goes by those that were
+//! earned, so the methods take the same turns, and give the same answer.
 
 use std::ops::{ControlFlow, Range};
 
-use hashbrown::HashTable;
 use itertools::Itertools;
 
+use super::classes::Classes;
 use super::endings::Endings;
 use super::filter::Filter;
 use super::fingerprint::Fingerprints;
@@ -20,7 +23,7 @@ use super::tokens::{Spot, Tokens, applied};
 use super::walk::{Branching, Leaf, Visitor, Walk};
 use crate::analysis::group::Permutation;
 use crate::analysis::pieces::Pieces;
-use crate::limits::{Full, Limits, Reservation, Stop};
+use crate::limits::{Full, Key, Limits, Reservation, Stop};
 use crate::search::parallel;
 
 /// There is a layer for each step of cost, so no move may cost more steps than this.
@@ -42,7 +45,14 @@ const SMALL_LAYER: f64 = 60_000.0;
 const MANY_REPEATS: f64 = 1.3;
 const MOST_EXACT: f64 = 16e6;
 const AMPLE_BYTES_EACH: f64 = 2.0;
-const LEAST_BYTES_EACH: f64 = 0.8;
+const LEAST_BYTES_EACH: f64 = 0.5;
+/// The last layer leaves one part in this many of the memory, so that it still fits a run in which other methods hold more.
+const ELBOW_ROOM: usize = 16;
+/// So many bytes are read from a cache in a unit of work.
+const BYTES_LOADED: f64 = 64.0;
+/// A layer for the cache is built if it costs no more than this many times a search of at least so much work.
+const INVESTMENT: f64 = 8.0;
+const LONG_SEARCH: f64 = 2e8;
 /// What keeping a position exactly costs, in fingerprints.
 const EXACT_WORK: f64 = 3.0;
 const NO_ACTION: Action = Action::MAX;
@@ -51,8 +61,10 @@ pub struct PruningTable {
     pub fingerprints: Fingerprints,
     /// The cost of one step.
     pub unit: u64,
-    /// Since it last grew, for any start.
-    pub leaves_probed: u64,
+    /// The depth that it would have without a cache.
+    pub earned_depth: u64,
+    /// The work of searches since that last grew, for any start.
+    pub work_since: u64,
     /// A stop struck while it grew, so it must not be used again.
     pub is_half_made: bool,
     forward_endings: Endings,
@@ -82,14 +94,6 @@ pub struct Growth {
     bytes: usize,
 }
 
-#[derive(Default)]
-struct Classes {
-    positions: Vec<Spot>,
-    /// The move undone last on the way to each.
-    actions: Vec<Action>,
-    index: HashTable<(u64, u32)>,
-}
-
 /// The cost of one step, if the costs suit a table.
 pub fn unit(costs: &[u64]) -> Option<u64> {
     let (&least, &most) = costs.iter().minmax().into_option().filter(|(least, _)| **least > 0)?;
@@ -114,7 +118,8 @@ impl PruningTable {
         let mut table = Self {
             fingerprints: Fingerprints::new(tokens, limits),
             unit,
-            leaves_probed: 0,
+            earned_depth: 0,
+            work_since: 0,
             is_half_made: false,
             forward_endings: Endings::new(&tokens.forward, &costs, forward, has_bans),
             endings: Endings::new(&tokens.backward, &costs, &backward, has_bans),
@@ -148,12 +153,38 @@ impl PruningTable {
         self.layers.len() == self.filters.len() && self.edge_layers().all(|depth| self.layers[depth].is_empty())
     }
 
-    /// `None` if the next layer does not fit.
+    /// The layer after those that were earned. `None` if it does not fit.
     pub fn growth(&self, tokens: &Tokens, limits: &Limits) -> Option<Growth> {
-        if self.is_full {
-            return None;
+        if self.earned_depth == self.depth() {
+            return self.next_layer(tokens, limits);
         }
-        let depth = self.depth() + 1;
+        Some(Growth { work: self.candidates(tokens, self.earned_depth + 1), exact: false, bytes: 0 })
+    }
+
+    /// Earns a layer, unless memory is short after all.
+    pub fn grow(&mut self, tokens: &Tokens, growth: Growth, limits: &Limits) -> Result<(), Stop> {
+        if self.earned_depth == self.depth() {
+            self.add_layer(tokens, growth, limits)?;
+        }
+        self.earned_depth = self.depth().min(self.earned_depth + 1);
+        self.work_since = 0;
+        Ok(())
+    }
+
+    /// A layer that is not earned, if there is a cache and a search of this much work makes it worthwhile.
+    pub fn growth_ahead(&self, tokens: &Tokens, work: f64, limits: &Limits) -> Option<Growth> {
+        // With uneven costs, which of the best solutions is met first depends on the depth.
+        let cache = limits.cache.as_ref().filter(|cache| cache.keeps_tables() && self.has_even_costs())?;
+        let growth = self.next_layer(tokens, limits).filter(|growth| !growth.exact)?;
+        let is_worthwhile = match cache.size(self.key(tokens)) {
+            Some(bytes) if bytes == growth.bytes => bytes as f64 <= work * BYTES_LOADED,
+            _ => work >= LONG_SEARCH && growth.work <= work * INVESTMENT,
+        };
+        is_worthwhile.then_some(growth)
+    }
+
+    /// How many sequences lead from the exact layers to this depth.
+    fn candidates(&self, tokens: &Tokens, depth: u64) -> f64 {
         let mut roots = Vec::new();
         for layer in self.edge_layers() {
             for &(count, last) in &self.arrivals[layer] {
@@ -163,7 +194,14 @@ impl PruningTable {
                 }));
             }
         }
-        let candidates = self.backwards(tokens).size(roots);
+        self.backwards(tokens).size(roots)
+    }
+
+    fn next_layer(&self, tokens: &Tokens, limits: &Limits) -> Option<Growth> {
+        if self.is_full {
+            return None;
+        }
+        let candidates = self.candidates(tokens, self.depth() + 1);
         let each = class_bytes(tokens) as f64;
         let kept = self.classes.actions.len() as f64;
         let free = limits.ledger.spare() as f64;
@@ -179,13 +217,21 @@ impl PruningTable {
                 bytes: (candidates * SHARP_BYTES_EACH) as usize,
             });
         }
-        let bytes = (candidates * AMPLE_BYTES_EACH).min(free);
-        (bytes >= candidates * LEAST_BYTES_EACH).then_some(Growth { work: candidates, exact, bytes: bytes as usize })
+        let entries = if tokens.inversion.is_some() { candidates / 2.0 } else { candidates };
+        let wanted = (entries * AMPLE_BYTES_EACH).min(free - (limits.ledger.capacity() / ELBOW_ROOM) as f64);
+        let stored = limits.cache.as_ref().and_then(|cache| cache.size(self.key(tokens)));
+        let bytes = stored.filter(|&bytes| (wanted * 0.75..=free).contains(&(bytes as f64))).unwrap_or(wanted as usize);
+        (wanted >= entries * LEAST_BYTES_EACH).then_some(Growth { work: candidates, exact, bytes })
     }
 
-    /// Adds a layer, unless memory is short after all.
-    pub fn grow(&mut self, tokens: &Tokens, growth: Growth, limits: &Limits) -> Result<(), Stop> {
-        let Ok(filter) = Filter::new(growth.bytes, limits) else {
+    /// Of the next layer.
+    fn key(&self, tokens: &Tokens) -> Key {
+        let Tokens { backward, goals, banned, .. } = tokens;
+        Key::of(("layer", backward, goals, banned, &self.costs, &self.fingerprints, self.depth()))
+    }
+
+    pub fn add_layer(&mut self, tokens: &Tokens, growth: Growth, limits: &Limits) -> Result<(), Stop> {
+        let Ok(mut filter) = Filter::new(growth.bytes, limits) else {
             self.is_full = true;
             return Ok(());
         };
@@ -194,11 +240,13 @@ impl PruningTable {
             self.list(tokens, &filter, limits)?;
             self.is_full = self.room_for_classes.resize(self.classes.actions.len() * class_bytes(tokens)).is_err();
         } else {
-            self.fill(tokens, &filter, limits)?;
+            let distance = (self.depth() + 1) * self.unit;
+            let title = format!("the positions of {} pieces that are {distance} from the goal", tokens.count);
+            limits.recall(self.key(tokens), &title, &mut filter, |filter| self.fill(tokens, filter, limits))?;
         }
         self.filters.push(filter);
         self.is_half_made = false;
-        self.leaves_probed = 0;
+
         Ok(())
     }
 
@@ -231,9 +279,19 @@ impl PruningTable {
         })
     }
 
-    /// The depths that one move can lead into from outside the table.
+    /// The earned depths that one move can lead into from outside them.
     pub fn rim(&self) -> Range<usize> {
-        self.filters.len().saturating_sub(self.dearest())..self.filters.len()
+        let end = self.earned_depth as usize + 1;
+        end.saturating_sub(self.dearest())..end
+    }
+
+    /// Whether this layer's filter is seldom wrong.
+    pub fn is_sharp(&self, depth: u32) -> bool {
+        (depth as usize) < self.layers.len()
+    }
+
+    pub fn has_even_costs(&self) -> bool {
+        self.dearest() == 1
     }
 
     fn close_layer(&mut self) {
@@ -298,7 +356,9 @@ impl PruningTable {
         Ok(())
     }
 
-    fn fill(&self, tokens: &Tokens, filter: &Filter, limits: &Limits) -> Result<(), Stop> {
+    fn fill(&self, tokens: &Tokens, filter: &mut Filter, limits: &Limits) -> Result<(), Stop> {
+        filter.clear();
+        let filter = &*filter;
         let depth = self.depth() + 1;
         let mut shares = Vec::new();
         for layer in self.edge_layers() {
@@ -332,34 +392,6 @@ impl Growth {
     }
 }
 
-impl Classes {
-    fn position(&self, tokens: &Tokens, class: usize) -> &[Spot] {
-        &self.positions[class * tokens.count..][..tokens.count]
-    }
-
-    /// Fingerprints can collide, so a match is checked.
-    fn find(&self, tokens: &Tokens, position: &[Spot], fingerprint: u64) -> Option<usize> {
-        let is_image = |known: &[Spot]| {
-            tokens.symmetries.iter().any(|symmetry| applied(position, symmetry).all(|spot| known.contains(&spot)))
-        };
-        let matches =
-            |&(other, class): &(u64, u32)| other == fingerprint && is_image(self.position(tokens, class as usize));
-        self.index.find(fingerprint.rotate_left(32), matches).map(|entry| entry.1 as usize)
-    }
-
-    /// False if the class is known already.
-    fn insert(&mut self, tokens: &Tokens, position: &[Spot], fingerprint: u64, action: Action) -> bool {
-        let is_new = self.find(tokens, position, fingerprint).is_none();
-        if is_new {
-            let entry = (fingerprint, self.actions.len() as u32);
-            self.index.insert_unique(fingerprint.rotate_left(32), entry, |entry| entry.0.rotate_left(32));
-            self.positions.extend_from_slice(position);
-            self.actions.push(action);
-        }
-        is_new
-    }
-}
-
 struct Filling<'a> {
     filter: &'a Filter,
     limits: &'a Limits,
@@ -370,11 +402,8 @@ impl Visitor for Filling<'_> {
     type Break = Stop;
     const TRAILS: bool = false;
 
-    fn prefetch(&self, leaf: &Leaf) {
-        self.filter.prefetch(leaf.fingerprint);
-    }
-
     fn visit(&mut self, leaves: &[Leaf], _: &[Action]) -> ControlFlow<Stop> {
+        leaves.iter().for_each(|leaf| self.filter.prefetch(leaf.fingerprint));
         leaves.iter().for_each(|leaf| self.filter.insert(leaf.fingerprint, self.limits.threads > 1));
         self.batches = self.batches.wrapping_add(1);
         match (self.batches % BATCHES_BETWEEN_POLLS == 1).then(|| self.limits.check()) {

@@ -104,11 +104,7 @@ impl Sequences {
     /// The same effect, with every stretch that is known to have a better spelling replaced.
     pub fn shorten(&self, moves: &[Permutation], costs: &[u64], word: &[Action]) -> Word {
         let weight = |word: &[Action]| (cost(costs, word), word.len());
-        let commute = |a: Action, b: Action| {
-            let a = &moves[a as usize];
-            let b = &moves[b as usize];
-            a.iter().zip(b.iter()).all(|(&x, &y)| b.image(x) == a.image(y))
-        };
+        let commute = |a: Action, b: Action| moves[a as usize].commutes_with(&moves[b as usize]);
         let mut done = Word::new();
         let mut waiting = word.iter().rev().copied().collect_vec();
         'next: while let Some(action) = waiting.pop() {

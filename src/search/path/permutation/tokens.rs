@@ -35,6 +35,8 @@ pub struct Tokens {
     pub goals: Vec<Vec<Spot>>,
     /// A group that keeps the goals, the bans and the moves with their costs. The identity is first.
     pub symmetries: Vec<SpotMap>,
+    /// Turns a position into its inverse, if that is always just as far from the goal.
+    pub inversion: Option<SpotMap>,
 }
 
 /// Pieces that look alike.
@@ -74,6 +76,7 @@ impl Tokens {
             tokens.ok_or_else(|| Obstacle::new("The goal tells no pieces apart, or far too many.", None))?;
         let on_cells = symmetries.iter().filter_map(|relabelling| pieces.cells.permutation(relabelling)).collect_vec();
         tokens.adopt(puzzle, target, costs, &on_cells);
+        tokens.inversion = tokens.find_inversion(pieces, costs);
         Ok(tokens)
     }
 
@@ -107,7 +110,17 @@ impl Tokens {
         let forward = pieces.moves.iter().map(|action| spot_map(pieces, &kinds, action)).collect();
         let backward = pieces.moves.iter().map(|action| spot_map(pieces, &kinds, &action.inverse())).collect();
         let symmetries = vec![(0..spots as Spot).collect()];
-        Some(Self { kinds, count, spots, forward, backward, banned: Vec::new(), goals: Vec::new(), symmetries })
+        Some(Self {
+            kinds,
+            count,
+            spots,
+            forward,
+            backward,
+            banned: Vec::new(),
+            goals: Vec::new(),
+            symmetries,
+            inversion: None,
+        })
     }
 
     /// `colouring` is in the target's colours.
@@ -179,6 +192,37 @@ impl Tokens {
                 }
             }
         }
+    }
+
+    /// Where the piece from A lies at B, the inverse has the piece from B at A, twisted back. A solution of one, read
+    /// backwards and undone, solves the other.
+    fn find_inversion(&self, pieces: &Pieces, costs: &[u64]) -> Option<SpotMap> {
+        let [goal] = &self.goals[..] else { return None };
+        let moves: FxHashSet<_> = self.forward.iter().zip(costs).collect();
+        let can_undo = self.backward.iter().zip(costs).all(|undone| moves.contains(&undone));
+        if !can_undo || !self.banned.is_empty() || self.kinds.len() != self.count {
+            return None;
+        }
+        let home = |kind: &Kind| kind.point_at[goal[kind.tokens.start] as usize - kind.spots.start];
+        let mut inversion = SpotMap::new();
+        for kind in &self.kinds {
+            let track = &pieces.tracks[kind.track];
+            let fellows = self.kinds.iter().filter(|other| other.track == kind.track).collect_vec();
+            let shows_all_or_nothing = [track.points.len(), track.slot_count()].contains(&kind.spots.len());
+            if !shows_all_or_nothing || fellows.iter().any(|other| other.spots.len() != kind.spots.len()) {
+                return None;
+            }
+            for &point in &kind.point_at {
+                let (owner, twist) = fellows
+                    .iter()
+                    .find_map(|other| Some((other, track.slot(home(other)).position(|own| own == point)?)))?;
+                let back = track.slot(home(kind)).find(|&own| track.twisted(own, twist) == home(kind))?;
+                inversion.push(owner.spot_at[back - track.points.start]);
+            }
+        }
+        let commutes = |symmetry: &SpotMap| applied(symmetry, &inversion).eq(applied(&inversion, symmetry));
+        let is_own_inverse = applied(&inversion, &inversion).eq(0..self.spots as Spot);
+        (is_own_inverse && self.symmetries.iter().all(commutes)).then_some(inversion)
     }
 
     /// The declared symmetry was proved for the whole puzzle; this checks it for these pieces and merged colours.

@@ -1,16 +1,16 @@
 //! Walks every sequence that is not redundant, depth first, and hands over the fingerprints at their ends in batches,
-//! so that the memory they lead to can be fetched in the meantime.
+//! so that their look-ups wait for memory together.
 
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
 
-use super::endings::Endings;
+use super::endings::{Ending, Endings};
 use super::fingerprint::Fingerprints;
 use super::sequences::{Action, Edge, Sequences, Word};
-use super::tokens::{Spot, SpotMap, Tokens};
+use super::tokens::{Spot, SpotMap, Tokens, applied};
 
-const BATCH: usize = 96;
+const BATCH: usize = 256;
 
 /// The moves in one direction.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub struct Leaf {
     pub fingerprint: u64,
     pub left: u32,
     ending: u16,
-    /// Where the moves before the ending lie in the batch's trail.
+    /// Where the moves before the ending lie in the batch's trail. The position that they lead to follows them.
     from: u32,
     length: u16,
 }
@@ -41,7 +41,6 @@ pub trait Visitor {
     /// Whether `visit` needs the moves that led to each leaf.
     const TRAILS: bool;
 
-    fn prefetch(&self, leaf: &Leaf);
     fn visit(&mut self, leaves: &[Leaf], trail: &[Action]) -> ControlFlow<Self::Break>;
 }
 
@@ -58,6 +57,17 @@ pub struct Walk<'a, V> {
 impl Leaf {
     pub fn word(&self, trail: &[Action], endings: &Endings) -> Word {
         [&trail[self.from as usize..][..self.length as usize], &endings.all[self.ending as usize].word].concat()
+    }
+
+    /// Its tokens, of which there are `count`, and its last move.
+    pub fn end<'t>(
+        &self,
+        trail: &'t [Action],
+        endings: &'t Endings,
+        count: usize,
+    ) -> (impl Iterator<Item = Spot> + 't, Action) {
+        let Ending { word, map, .. } = &endings.all[self.ending as usize];
+        (applied(&trail[self.from as usize + self.length as usize..][..count], map), word[word.len() - 1])
     }
 }
 
@@ -95,7 +105,8 @@ impl<'a, V: Visitor> Walk<'a, V> {
     /// back until [`Self::flush`].
     pub fn begin(&mut self, position: &[Spot], action: Action, context: u32, left: u64) -> ControlFlow<V::Break> {
         let count = position.len();
-        self.positions.resize(self.positions.len().max((left - self.branching.horizon + 1) as usize * count), 0);
+        self.positions
+            .resize(self.positions.len().max((left.saturating_sub(self.branching.horizon) + 1) as usize * count), 0);
         self.positions[..count].copy_from_slice(position);
         self.path.clear();
         self.branch(&[Edge { action, context }], left)
@@ -121,7 +132,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
                 continue;
             } else if left <= horizon {
                 let from = *from.get_or_insert_with(|| self.mark_trail());
-                self.add_leaf(edge.action, action, left, from);
+                self.add_leaf(edge.action, left, from);
                 continue;
             }
             apply(position, action, &mut next[..count]);
@@ -142,7 +153,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
         for &number in endings {
             let ending = &self.branching.endings.all[number as usize];
             if let Some(left) = left.checked_sub(ending.cost) {
-                self.add_leaf(number, &ending.map, left, from);
+                self.add_leaf(number, left, from);
             }
         }
         self.flush_if_full()
@@ -153,18 +164,21 @@ impl<'a, V: Visitor> Walk<'a, V> {
     fn mark_trail(&mut self) -> u32 {
         let from = self.trail.len() as u32;
         if V::TRAILS {
+            let count = self.branching.tokens.count;
             self.trail.extend_from_slice(&self.path);
+            self.trail.extend_from_slice(&self.positions[self.path.len() * count..][..count]);
         }
         from
     }
 
     #[inline(always)]
-    fn add_leaf(&mut self, ending: u16, map: &SpotMap, left: u64, from: u32) {
+    fn add_leaf(&mut self, ending: u16, left: u64, from: u32) {
         let depth = self.path.len();
-        let count = self.branching.tokens.count;
-        let fingerprint = self.branching.fingerprints.after(&self.positions[depth * count..][..count], map);
+        let Branching { tokens, endings, fingerprints, .. } = self.branching;
+        let fingerprint =
+            endings.fingerprint(fingerprints, &self.positions[depth * tokens.count..][..tokens.count], ending);
         let leaf = Leaf { fingerprint, left: left as u32, ending, from, length: depth as u16 };
-        self.visitor.prefetch(&leaf);
+
         self.leaves.push(leaf);
     }
 
@@ -176,7 +190,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
 
 /// Four at a time, which saves most of the loop's own cost.
 #[inline]
-fn apply(position: &[Spot], action: &[Spot], next: &mut [Spot]) {
+pub fn apply(position: &[Spot], action: &[Spot], next: &mut [Spot]) {
     let ((fours, rest), (next_fours, next_rest)) = (position.as_chunks::<4>(), next.as_chunks_mut::<4>());
     next_fours.iter_mut().zip(fours).for_each(|(next, four)| *next = four.map(|spot| action[spot as usize]));
     next_rest.iter_mut().zip(rest).for_each(|(next, &spot)| *next = action[spot as usize]);

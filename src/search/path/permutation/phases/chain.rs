@@ -5,6 +5,8 @@
 //! the two orders, lets a search meet a table in the middle. Of those chains, the one is taken that should need the fewest
 //! moves: a phase of size n whose sequences multiply by b with each move needs about log n / log b.
 //!
+//! Only if there is no such chain may a phase be larger, and be climbed.
+//!
 //! On a cube, that is the chain from all moves to U, D, R2, L2, F2 and B2, and from there to none.
 
 use std::cell::Cell;
@@ -19,19 +21,26 @@ use crate::analysis::pieces::{Colour, moved};
 use crate::limits::{Limits, Stop};
 
 /// The size of a phase at most, as a power of ten.
-const LARGEST_PHASE: f64 = 13.2;
+pub const LARGEST_PHASE: f64 = 13.2;
 /// A phase takes about this many moves more than its size calls for, and one more for each so many powers of ten past those
 /// of a phase that is easy, since fewer of its endings can be tried.
 const PHASE_OVERHEAD: f64 = 1.5;
 const EASY_PHASE: f64 = 10.4;
 const DEARNESS: f64 = 1.5;
+/// A larger phase, up to this size, can be climbed if its moves are many. That takes this many times the moves, and so many more.
+const LARGEST_CLIMB: f64 = 26.0;
+const LEAST_BRANCHING_TO_CLIMB: f64 = 6.0;
+const CLIMB_STRETCH: f64 = 2.0;
+const CLIMB_OVERHEAD: f64 = 10.0;
 /// How many subgroups with the same number of moves are followed up.
 const WIDTH: usize = 2;
 /// To work out a subgroup takes a unit for each point and each pair of levels of its chain.
 const MOST_WORK: usize = 80_000_000;
+const MOST_WORK_WITH_CLIMBS: usize = 5 * MOST_WORK;
 const LEAST_BRANCHING: f64 = 1.5;
 const TRIALS: usize = 3;
 
+#[derive(Clone)]
 pub struct Subgroup {
     /// All that it holds, in order.
     pub moves: Vec<Action>,
@@ -60,6 +69,9 @@ struct Lattice<'l> {
     powers: Vec<Vec<Action>>,
     commute: Vec<Vec<bool>>,
     nodes: Vec<Node>,
+    /// What was made of each set of moves.
+    known: FxHashMap<Vec<Action>, Subgroup>,
+    may_climb: bool,
     work: Cell<usize>,
     limits: &'l Limits,
 }
@@ -78,7 +90,7 @@ pub fn find(
             .filter_map(|power| Some(moves.iter().position(|other| *other == power)? as Action))
             .collect()
     };
-    let commute = |one: &Permutation| moves.iter().map(|other| one.then(other) == other.then(one)).collect();
+    let commute = |one: &Permutation| moves.iter().map(|other| one.commutes_with(other)).collect();
     let mut lattice = Lattice {
         moves,
         goal,
@@ -86,30 +98,43 @@ pub fn find(
         powers: moves.iter().map(powers).collect(),
         commute: moves.iter().map(commute).collect(),
         nodes: Vec::new(),
+        known: FxHashMap::default(),
+        may_climb: false,
         work: Cell::new(0),
         limits,
     };
-    let Some(whole) = lattice.climb()? else { return Ok(None) };
+    let mut whole = lattice.ascend()?;
+    if whole.is_none() {
+        lattice.nodes.clear();
+        lattice.may_climb = true;
+        whole = lattice.ascend()?;
+    }
+    let Some(whole) = whole else { return Ok(None) };
     let numbers = std::iter::successors(Some(whole), |&node| lattice.nodes[node].next).collect_vec();
     let mut nodes = lattice.nodes.into_iter().map(Some).collect_vec();
     Ok(numbers.into_iter().map(|number| nodes[number].take().map(|node| node.subgroup)).collect())
 }
 
 impl Lattice<'_> {
+    fn most_work(&self) -> usize {
+        if self.may_climb { MOST_WORK_WITH_CLIMBS } else { MOST_WORK }
+    }
+
     /// Gives the best node that has all the moves.
-    fn climb(&mut self) -> Result<Option<usize>, Stop> {
+    fn ascend(&mut self) -> Result<Option<usize>, Stop> {
         let all = (0..self.moves.len() as Action).collect_vec();
         let best_rate = self.branching(&all).log10();
         let subgroup = self.subgroup(&[])?;
         let mut waiting: Vec<Vec<usize>> = vec![Vec::new(); all.len() + 1];
         waiting[subgroup.moves.len()].push(0);
         self.nodes.push(Node { subgroup, generators: Vec::new(), parent: None, next: None, length: 0.0 });
-        let mut known = FxHashMap::default();
+
         let mut followed = FxHashSet::default();
+        let mut sound = Vec::new();
         // The most promising may all be dead ends, and then the next are taken up.
         while waiting[all.len()].is_empty()
             && waiting.iter().any(|layer| !layer.is_empty())
-            && self.work.get() <= MOST_WORK
+            && self.work.get() <= self.most_work()
         {
             for count in 0..all.len() {
                 let waste = |&node: &usize| self.nodes[node].length - self.nodes[node].subgroup.size / best_rate;
@@ -118,7 +143,7 @@ impl Lattice<'_> {
                 while room > 0
                     && let Some(node) = waiting[count].pop()
                 {
-                    if self.work.get() > MOST_WORK {
+                    if self.work.get() > self.most_work() {
                         break;
                     }
                     let Node { subgroup, generators, .. } = &self.nodes[node];
@@ -127,18 +152,25 @@ impl Lattice<'_> {
                     {
                         continue;
                     }
-                    let children = self.nodes.len()..self.grow(node, &mut known)?;
+                    sound.push(node);
+                    let children = self.nodes.len()..self.grow(node)?;
                     room -= usize::from(!children.is_empty());
                     children.for_each(|child| waiting[self.nodes[child].subgroup.moves.len()].push(child));
                 }
             }
         }
+        if self.may_climb && waiting[all.len()].is_empty() {
+            let whole = self.subgroup(&all)?;
+            let first = self.nodes.len();
+            sound.into_iter().for_each(|parent| self.attach(whole.clone(), all.clone(), parent));
+            waiting[all.len()].extend(first..self.nodes.len());
+        }
         let length = |node: &usize| self.nodes[*node].length;
         Ok(waiting[all.len()].iter().copied().min_by(|one, other| length(one).total_cmp(&length(other))))
     }
 
-    /// Adds the subgroups that have one more move, and gives the number of nodes. `known` holds what was made of each set of moves.
-    fn grow(&mut self, parent: usize, known: &mut FxHashMap<Vec<Action>, Subgroup>) -> Result<usize, Stop> {
+    /// Adds the subgroups that have one more move, and gives the number of nodes.
+    fn grow(&mut self, parent: usize) -> Result<usize, Stop> {
         let own = self.nodes[parent].subgroup.moves.clone();
         let mut shapes = FxHashSet::default();
         for added in (0..self.moves.len() as Action).filter(|action| !own.contains(action)) {
@@ -147,25 +179,26 @@ impl Lattice<'_> {
             if !shapes.insert(self.shape(&generators, &moves)) {
                 continue;
             }
-            if !known.contains_key(&moves) {
-                known.insert(moves.clone(), self.subgroup(&generators)?);
+            if !self.known.contains_key(&moves) {
+                let subgroup = self.subgroup(&generators)?;
+                self.known.insert(moves.clone(), subgroup);
             }
-            let Subgroup { moves, group, size } = &known[&moves];
-            let rate = self.branching(moves).log10();
-            let ending_in = |next: usize| {
-                let Node { subgroup, length, .. } = &self.nodes[next];
-                let span = size - subgroup.size;
-                let own = span / rate + PHASE_OVERHEAD + (span - EASY_PHASE).max(0.0) * DEARNESS;
-                (span <= LARGEST_PHASE).then_some((length + own, next))
-            };
-            let ancestors = std::iter::successors(Some(parent), |&node| self.nodes[node].parent);
-            if let Some((length, next)) = ancestors.map_while(ending_in).min_by(|one, other| one.0.total_cmp(&other.0))
-            {
-                let subgroup = Subgroup { moves: moves.clone(), group: group.clone(), size: *size };
-                self.nodes.push(Node { subgroup, generators, parent: Some(parent), next: Some(next), length });
-            }
+            self.attach(self.known[&moves].clone(), generators, parent);
         }
         Ok(self.nodes.len())
+    }
+
+    /// Adds a node, with the best of the phases that lead from it to the parent or to one that the parent was grown from.
+    fn attach(&mut self, subgroup: Subgroup, generators: Vec<Action>, parent: usize) {
+        let branching = self.branching(&subgroup.moves);
+        let ending_in = |next: usize| {
+            let Node { subgroup: end, length, .. } = &self.nodes[next];
+            Some((length + expected_moves(subgroup.size - end.size, branching, self.may_climb)?, next))
+        };
+        let ancestors = std::iter::successors(Some(parent), |&node| self.nodes[node].parent);
+        if let Some((length, next)) = ancestors.map_while(ending_in).min_by(|one, other| one.0.total_cmp(&other.0)) {
+            self.nodes.push(Node { subgroup, generators, parent: Some(parent), next: Some(next), length });
+        }
     }
 
     fn subgroup(&self, generators: &[Action]) -> Result<Subgroup, Stop> {
@@ -239,4 +272,14 @@ impl Lattice<'_> {
     fn order(&self, action: usize) -> usize {
         self.moves[action].cycles().iter().map(Vec::len).max().unwrap_or(1)
     }
+}
+
+/// For a phase of this size, as a power of ten. `None` if it is too large.
+fn expected_moves(size: f64, branching: f64, may_climb: bool) -> Option<f64> {
+    let fewest = size / branching.log10();
+    if size <= LARGEST_PHASE {
+        return Some(fewest + PHASE_OVERHEAD + (size - EASY_PHASE).max(0.0) * DEARNESS);
+    }
+    (may_climb && size <= LARGEST_CLIMB && branching >= LEAST_BRANCHING_TO_CLIMB)
+        .then_some(CLIMB_STRETCH * fewest + CLIMB_OVERHEAD)
 }

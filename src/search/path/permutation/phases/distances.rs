@@ -39,7 +39,7 @@ impl Distances {
 
     #[inline]
     pub fn prefetch(&self, fingerprint: u64) {
-        cpu::prefetch(self.slots.as_ptr().wrapping_add(self.home(fingerprint)));
+        cpu::prefetch_far(self.slots.as_ptr().wrapping_add(self.home(fingerprint)));
     }
 
     #[inline]

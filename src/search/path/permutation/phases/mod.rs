@@ -4,6 +4,7 @@
 //! end, which a `walk` looks for. `relay` passes the endings of each phase on to the next. Nothing here proves anything.
 
 mod chain;
+mod climb;
 mod distances;
 mod relay;
 mod table;
@@ -12,7 +13,7 @@ mod walk;
 
 use itertools::Itertools;
 
-pub use relay::Relay;
+pub use relay::{Relay, Request};
 
 use super::GroupTables;
 use crate::analysis::Obstacle;
@@ -29,7 +30,7 @@ use crate::search::path::{Best, Tables};
 const ROUND_GROWTH: u64 = 4;
 const ROUNDS: u32 = 3;
 const TRIFLING_WORK: u64 = 10_000_000;
-const MOST_MOVES: usize = 256;
+
 const MOST_NAMED: usize = 18;
 
 pub struct InPhases {
@@ -61,13 +62,10 @@ impl GroupTables<'_> {
         let goal = moved(&start, &effect);
         self.relay.take_if(|relay| relay.as_ref().is_some_and(|relay| relay.goal != goal));
         let pieces = &self.puzzle.pieces;
-        if self.relay.is_none() && pieces.moves.len() <= MOST_MOVES {
+        if self.relay.is_none() {
             let limits = self.problem.limits;
             let unseen = self.puzzle.group()?.fixing_colours(&goal, limits)?;
-            let slots =
-                pieces.tracks.iter().flat_map(|track| track.points.clone().filter_map(|point| track.slot(point).min()));
-            let slots = slots.map(|point| point as u32).collect_vec();
-            self.relay = Some(Relay::new(&pieces.moves, &slots, &goal, &unseen, limits)?);
+            self.relay = Some(Relay::new(&pieces.moves, &pieces.slots(), &goal, &unseen, limits)?);
         }
         Ok(self.relay.as_mut().and_then(Option::as_mut).map(|relay| (relay, effect.inverse())))
     }
@@ -86,8 +84,8 @@ impl Method<Tables<'_>, Vec<Turn>> for InPhases {
             if best.is_settled() || !is_wanted {
                 break;
             }
-            match relay.solve(&position, work, to_beat, meter)? {
-                Some(word) => {
+            match relay.solve(&Request { starts: &[(&position, 0)], work, to_beat, wanted: 1 }, meter)?.pop() {
+                Some((_, word)) => {
                     to_beat = word.len();
                     group.offer(word, best)?;
                 }

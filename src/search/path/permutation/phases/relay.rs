@@ -11,6 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::super::sequences::{Action, Sequences, Word};
 use super::super::tokens::Spot;
 use super::chain::{self, Subgroup};
+use super::climb::Climb;
 use super::table::Table;
 use super::view::View;
 use super::walk::Walk;
@@ -27,6 +28,10 @@ const LONGEST: usize = 200;
 const WORK_FOR_THE_ROOT: u64 = 4;
 const LEAST_WORK: u64 = 1 << 16;
 const MOST_WORK: u64 = 1 << 22;
+/// A climb has a table of this many times its work, and a position in each layer for each so much of it.
+const TABLE_FOR_A_CLIMB: u64 = 4;
+const WORK_FOR_A_CLIMBER: u64 = 500;
+const MOST_MOVES: usize = 256;
 const MOST_ENDINGS: usize = 1 << 16;
 /// To check an ending takes a unit of work for so many points of so many permutations.
 const POINTS_FOR_A_UNIT: usize = 16;
@@ -58,8 +63,37 @@ pub struct Phase {
 struct Runner {
     position: Permutation,
     word: Word,
+    /// The number of the start that it began at, and the moves that led there.
+    start: usize,
+    lead: usize,
     /// It began as the inverse of the position, so that its moves are to be undone.
     is_inverse: bool,
+}
+
+pub struct Request<'r> {
+    /// Positions, any of which will do, each with the number of moves that led to it. The fewest come first.
+    pub starts: &'r [(&'r Permutation, usize)],
+    /// For each phase, roughly.
+    pub work: u64,
+    /// A solution must have fewer moves than this.
+    pub to_beat: usize,
+    /// How many solutions will do.
+    pub wanted: usize,
+}
+
+impl Runner {
+    fn len(&self) -> usize {
+        self.lead + self.word.len()
+    }
+
+    fn after(&self, word: impl Iterator<Item = Action>, moves: &[Permutation]) -> Self {
+        let mut runner = self.clone();
+        for action in word {
+            runner.position.follow_with(&moves[action as usize]);
+            runner.word.push(action);
+        }
+        runner
+    }
 }
 
 /// One phase of one solution.
@@ -85,6 +119,9 @@ impl Relay {
         unseen: &Group,
         limits: &Limits,
     ) -> Result<Option<Self>, Stop> {
+        if moves.is_empty() || moves.len() > MOST_MOVES {
+            return Ok(None);
+        }
         let Some(chain) = chain::find(moves, goal, unseen, limits)? else { return Ok(None) };
         let mut chain = chain.into_iter().rev();
         let Some(mut next) = chain.next() else { return Ok(None) };
@@ -119,26 +156,49 @@ impl Relay {
         root.unwrap_or(0).saturating_mul(WORK_FOR_THE_ROOT).clamp(LEAST_WORK, MOST_WORK)
     }
 
-    /// A sequence of fewer than `to_beat` moves that solves the position. Each phase has about `work` for it.
-    pub fn solve(
-        &mut self,
-        position: &Permutation,
-        work: u64,
-        to_beat: usize,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<Word>, End> {
-        let mut runners = vec![Runner { position: position.clone(), word: Word::new(), is_inverse: false }];
-        if self.inverses.is_some() {
-            runners.push(Runner { position: position.inverse(), word: Word::new(), is_inverse: true });
+    /// Sequences that solve a start, each with its number, the shortest first.
+    pub fn solve(&mut self, request: &Request<'_>, meter: &mut Meter<'_>) -> Result<Vec<(usize, Word)>, End> {
+        let mut runners = Vec::new();
+        for (start, &(position, lead)) in request.starts.iter().enumerate() {
+            let runner = |position, is_inverse| Runner { position, word: Word::new(), start, lead, is_inverse };
+            runners.push(runner(position.clone(), false));
+            runners.extend(self.inverses.is_some().then(|| runner(position.inverse(), true)));
         }
         for number in 0..self.phases.len() {
             meter.report(&format!("phase {} of {}", number + 1, self.phases.len()), None);
-            runners = self.endings(number, &runners, work, to_beat, meter)?;
+            if self.phases[number].is_climbed() && !runners.is_empty() {
+                runners = self.climb(number, &runners, request.work, meter)?;
+            }
+            runners = self.endings(number, &runners, request, meter)?;
         }
-        Ok(runners.into_iter().next().map(|Runner { word, is_inverse, .. }| match &self.inverses {
-            Some(inverses) if is_inverse => word.iter().rev().map(|&action| inverses[action as usize]).collect(),
-            _ => word,
-        }))
+        let solution = |Runner { word, start, is_inverse, .. }| match &self.inverses {
+            Some(inverses) if is_inverse => {
+                (start, word.iter().rev().map(|&action| inverses[action as usize]).collect())
+            }
+            _ => (start, word),
+        };
+        Ok(runners.into_iter().map(solution).collect())
+    }
+
+    fn climb(
+        &mut self,
+        number: usize,
+        runners: &[Runner],
+        work: u64,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Runner>, End> {
+        let phase = &mut self.phases[number];
+        phase.grow_table(self.goal.len(), work * TABLE_FOR_A_CLIMB, meter)?;
+        let Phase { view, sequences, table, moves: own, .. } = phase;
+        let starts = runners.iter().flat_map(|runner| view.spots(&runner.position)).collect_vec();
+        let home = view.spots(&Permutation::identity(self.goal.len())).collect();
+        let width = (work / WORK_FOR_A_CLIMBER) as usize;
+        let summits =
+            Climb::new(view, sequences, home, &starts).run(table.as_ref().expect("it was just grown"), width, meter)?;
+        let follow = |(runner, word): (usize, Word)| {
+            runners[runner].after(word.iter().map(|&action| own[action as usize]), &self.moves)
+        };
+        Ok(summits.into_iter().map(follow).sorted_by_key(Runner::len).collect())
     }
 
     /// The runners are in order of length, and so are the endings.
@@ -146,21 +206,21 @@ impl Relay {
         &mut self,
         number: usize,
         runners: &[Runner],
-        work: u64,
-        to_beat: usize,
+        request: &Request<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Runner>, End> {
-        let Some(shortest) = runners.first().map(|runner| runner.word.len()) else { return Ok(Vec::new()) };
+        let Request { work, to_beat, wanted, .. } = *request;
+        let Some(shortest) = runners.first().map(Runner::len) else { return Ok(Vec::new()) };
         let mut leg = Leg {
             number,
-            wanted: if number + 1 == self.phases.len() { 1 } else { MOST_ENDINGS },
+            wanted: if number + 1 == self.phases.len() { wanted } else { MOST_ENDINGS },
             work,
             spent: 0,
             endings: Vec::new(),
             seen: FxHashSet::default(),
         };
         let view = &self.phases[number].view;
-        let classes = runners.chunk_by(|one, other| one.word.len() == other.word.len());
+        let classes = runners.chunk_by(|one, other| one.len() == other.len());
         let classes = classes
             .map(|class| (class, class.iter().flat_map(|runner| view.spots(&runner.position)).collect_vec()))
             .collect_vec();
@@ -172,7 +232,7 @@ impl Relay {
             let before = leg.spent;
             let mut flow = ControlFlow::Continue(());
             for (class, spots) in classes.iter().rev() {
-                if let Some(length) = total.checked_sub(class[0].word.len())
+                if let Some(length) = total.checked_sub(class[0].len())
                     && flow.is_continue()
                 {
                     flow = self.extend(&mut leg, class, spots, length, meter)?;
@@ -202,19 +262,16 @@ impl Relay {
         let patience = if leg.endings.is_empty() { PATIENCE * self.phases.len().pow(2) as u64 } else { 1 };
         let deadline = begun + leg.work * patience;
         let check_work = ((next.group.levels().len() + length) * self.goal.len() / POINTS_FOR_A_UNIT) as u64;
+        let is_last = leg.number + 1 == self.phases.len();
         let mut visit = |runner: usize, word: &[Action], meter: &mut Meter<'_>| {
             if word.is_empty() && !table.is_within(view.fingerprint(&spots[runner * view.len()..][..view.len()]), 0) {
                 return ControlFlow::Continue(());
             }
             meter.record(1, check_work);
-            let mut ending = runners[runner].clone();
-            for action in word.iter().map(|&action| own[action as usize]) {
-                ending.position.follow_with(&self.moves[action as usize]);
-                ending.word.push(action);
-            }
+            let ending = runners[runner].after(word.iter().map(|&action| own[action as usize]), &self.moves);
             // The marks may miss a parity.
             if next.group.contains(&ending.position)
-                && leg.seen.insert(FxBuildHasher.hash_one(moved(&self.goal, &ending.position)))
+                && (is_last || leg.seen.insert(FxBuildHasher.hash_one(moved(&self.goal, &ending.position))))
             {
                 leg.endings.push(ending);
             }
@@ -233,6 +290,11 @@ impl Relay {
 }
 
 impl Phase {
+    /// Whether it is too large to meet in the middle.
+    pub fn is_climbed(&self) -> bool {
+        self.size > BigUint::from(10f64.powf(chain::LARGEST_PHASE) as u64)
+    }
+
     /// Adds the layers that the walks so far, and one that is expected to take so much, would pay for.
     fn grow_table(&mut self, points: usize, expected: u64, meter: &mut Meter<'_>) -> Result<(), End> {
         let limits = meter.limits;

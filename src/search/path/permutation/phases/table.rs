@@ -12,7 +12,7 @@ const BYTES_EACH: usize = 24;
 const FILTER_BYTES_EACH: usize = 2;
 const WORK_FOR_A_STEP: u64 = 2;
 /// The steps of so many positions are fetched together.
-const BATCH: usize = 8;
+const BATCH: usize = 16;
 
 pub struct Table {
     distances: Distances,
@@ -91,8 +91,8 @@ impl Table {
             self.distances.reserve(fingerprints.len(), limits)?;
             for (parent, sums) in parents.clone().zip(fingerprints.chunks_mut(steps.len())) {
                 steps.fingerprints(&layer[parent * view.len()..][..view.len()], sums);
-                sums.iter().for_each(|&fingerprint| self.distances.prefetch(fingerprint));
             }
+            fingerprints.iter().for_each(|&fingerprint| self.distances.prefetch(fingerprint));
             for (parent, sums) in parents.zip(fingerprints.chunks(steps.len())) {
                 let new =
                     (0..).zip(sums).filter(|&(_, &fingerprint)| self.distances.insert(fingerprint, self.depth + 1));

@@ -77,7 +77,15 @@ impl View {
     }
 
     pub fn fingerprint(&self, spots: &[Spot]) -> u64 {
-        spots.iter().fold(0, |sum, &spot| sum.wrapping_add(self.fingerprints[spot as usize]))
+        self.fingerprint_of(spots.iter().copied())
+    }
+
+    pub fn fingerprint_of(&self, spots: impl Iterator<Item = Spot>) -> u64 {
+        spots.fold(0, |sum, spot| sum.wrapping_add(self.fingerprints[spot as usize]))
+    }
+
+    pub fn spot_count(&self) -> usize {
+        self.fingerprints.len()
     }
 
     fn spot(&self, kind: usize, mark: &[u32]) -> Spot {

@@ -75,8 +75,10 @@ impl Walk<'_, '_> {
         let mut candidates: Vec<(u32, Edge, u64)> = Vec::new();
         if is_near {
             let mut fingerprints = vec![0; arrivals.len() * steps.len()];
-            for (number, (arrival, sums)) in arrivals.iter().zip(fingerprints.chunks_mut(steps.len())).enumerate() {
+            for (number, sums) in fingerprints.chunks_mut(steps.len()).enumerate() {
                 steps.fingerprints(&spots[number * marks..][..marks], sums);
+            }
+            for (arrival, sums) in arrivals.iter().zip(fingerprints.chunks(steps.len())) {
                 edges(arrival).iter().for_each(|edge| self.table.prefetch(sums[edge.action as usize]));
             }
             for (number, (arrival, sums)) in (0..).zip(arrivals.iter().zip(fingerprints.chunks(steps.len()))) {

@@ -2,7 +2,9 @@
 
 pub mod samples;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use fastrand::Rng;
 
@@ -11,7 +13,8 @@ use super::*;
 use crate::analysis::pieces::Membership;
 use crate::analysis::symmetry::Symmetries;
 use crate::ir::Arrival;
-use crate::limits::Limits;
+use crate::limits::{Instructions, Limits};
+use crate::search::engine::{Journal, Pace, Plan, Role, Standing};
 use crate::search::path::tests::run_alone;
 use crate::search::{Effort, Verdict};
 
@@ -85,13 +88,14 @@ fn the_group_knows_what_can_be_reached() {
 
 #[test]
 fn deepening_finds_the_least_cost() {
-    let mut symmetric = 0;
+    let (mut symmetric, mut inverted) = (0, 0);
     for_each_case(160, |_, Case { problem, tables, start, best, rng, .. }| {
         if tables.group().deepening_licence()?.is_err() {
             return Ok(false);
         }
         let Parts { tokens, pruning, .. } = tables.group().parts().unwrap();
         symmetric += usize::from(tokens.symmetries.len() > 1);
+        inverted += usize::from(tokens.inversion.is_some());
         let cramped = rng.bool();
         for depth in 0..rng.usize(..6) {
             let growth = pruning.growth(tokens, problem.limits).unwrap();
@@ -102,7 +106,84 @@ fn deepening_finds_the_least_cost() {
         assert!(cost == *best && cost.is_none_or(|cost| cost == answer.lower_bound) || cramped && cost.is_none());
         Ok(cost.is_some())
     });
-    assert!(symmetric > 8);
+    assert!(symmetric > 8 && inverted > 8, "{symmetric} and {inverted}");
+}
+
+#[test]
+fn a_position_shares_its_distance_and_fingerprint_with_its_inverse() {
+    let mut inverted = 0;
+    for_each_case(400, |sample, Case { problem, tables, .. }| {
+        let group = tables.group();
+        let Ok(tokens @ Tokens { inversion: Some(inversion), .. }) = group.tokens()? else { return Ok(true) };
+        let (target, _) = group.target()?;
+        let mut least = BTreeMap::new();
+        for (state, distance) in distances(problem.rules, &sample.solved, |action| action.cost) {
+            let Some(colouring) = group.puzzle.palette.colouring(&group.puzzle.pieces, &state) else { return Ok(true) };
+            let known = least.entry(tokens.position(&target.merge(&colouring))).or_insert(distance);
+            *known = distance.min(*known);
+        }
+        if least.get(&tokens.goals[0]) != Some(&0) {
+            return Ok(true);
+        }
+        let mut portable = Limits::default();
+        portable.switches.instructions = Instructions::Portable;
+        let [fast, plain] = [problem.limits, &portable].map(|limits| fingerprint::Fingerprints::new(tokens, limits));
+        for (position, distance) in &least {
+            let inverse = tokens::applied(position, inversion).sorted().collect_vec();
+            assert_eq!(least.get(&inverse), Some(distance));
+            assert_eq!(fast.after(position, &tokens.symmetries[0]), plain.after(&inverse, &tokens.symmetries[0]));
+        }
+        inverted += 1;
+        Ok(true)
+    });
+    assert!(inverted > 20, "{inverted}");
+}
+
+#[test]
+fn deepening_by_groups_of_pieces_finds_the_least_cost() {
+    let mut solved = 0;
+    for_each_case(400, |_, Case { problem, start, best, .. }| {
+        let mut limits = problem.limits.clone();
+        limits.switches.forced.push("group-patterns");
+        let tables = &mut Tables::new(Problem { limits: &limits, ..*problem }, start)?;
+        tables.group_licence()?;
+        if best.is_some() && tables.group().patterns_licence()?.is_ok() {
+            let answer = run_alone(tables, PatternDeepening::default(), u64::MAX);
+            assert_eq!((judge(problem.rules, start, &answer, *best), Some(answer.lower_bound)), (*best, *best));
+            solved += usize::from(*best > Some(2));
+        }
+        Ok(true)
+    });
+    assert!(solved > 20, "{solved}");
+}
+
+#[test]
+fn deepening_goes_on_from_any_standing() {
+    let mut bookmarks = 0;
+    for_each_case(100, |_, Case { problem, tables, start, best, .. }| {
+        if best.is_none() || tables.group().deepening_licence()?.is_err() {
+            return Ok(false);
+        }
+        let resume = |standing| {
+            let seen = Rc::new(RefCell::new(Vec::new()));
+            let noted = seen.clone();
+            let watcher = Rc::new(move |standing: &Standing<_>| noted.borrow_mut().push(standing.clone()));
+            let mut plan = Plan::new(problem.limits).keeping(Some(Journal { standing, watcher }));
+            plan.admit("group", Role::Proves, Pace::ALONE, GroupDeepening::default());
+            let mut fresh = Tables::new(*problem, start).unwrap();
+            fresh.group_licence().unwrap();
+            fresh.group().deepening_licence().unwrap().unwrap();
+            let answer = plan.run(&mut fresh).unwrap();
+            assert_eq!((judge(problem.rules, start, &answer, *best), Some(answer.lower_bound)), (*best, *best));
+            seen.take()
+        };
+        for standing in resume(Standing::default()).into_iter().rev().step_by(2).take(4) {
+            bookmarks += usize::from(standing.bookmark.is_some());
+            resume(standing);
+        }
+        Ok(true)
+    });
+    assert!(bookmarks > 20, "{bookmarks}");
 }
 
 #[test]
