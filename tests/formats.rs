@@ -334,6 +334,12 @@ fn a_move_takes_all_of_a_block_or_none() {
     let states = |more: &str| {
         Folder::with(&[("joined.def", &format!("{loose}{more}"))]).both("explore", "joined.def", &["states"])
     };
+    let folder = Folder::with(&[("joined.def", &format!("{loose}Block\nP\n1 2\nEnd\n"))]);
+    assert_eq!(folder.both("solve --scramble A --moves A", "joined.def", &["moves"]), json!([["A'"]]));
+    for wrong in ["Block P 1 2\nEnd\n", "Block\nP\n1 2\nEnd\nMoveAlias C A B\n"] {
+        folder.write("wrong.def", format!("{loose}{wrong}"));
+        folder.puzc("check wrong.def").run().exits(2);
+    }
     assert_eq!(states("Ignore\nP\n1 0 0 0\nEnd\n"), json!(["24"]));
     // Pieces 1 and 2 go round together in 3 ways. `B` is free in one, so either of the others may be beside them.
     assert_eq!(states("Block\nP\n1 2\nEnd\n"), json!(["6"]));

@@ -176,3 +176,14 @@ fn a_bandaged_cube_is_solved_whatever_says_that_it_is() {
     let answer = quick_by("shapes", puzc_on("solve", &by_never).args(["--no-symmetry"]), 1);
     assert!(number(&answer, "cost") <= 60, "{answer}");
 }
+
+#[test]
+fn shapes_that_differ_only_far_along_a_ring_are_told_apart() {
+    let source = "state bead[0..<18]: 0..<18 = 0..<18
+                  move L { rotate(bead, -1) }
+                  move R { rotate(bead) }
+                  move F { require not (0 in bead[0..<4]); reverse(bead[0..<4]) }
+                  goal bead == initial(bead)";
+    let text = puzc_on("explain", source).run().exits(0).stdout;
+    assert!(text.contains("about 18 shapes"), "{text}");
+}

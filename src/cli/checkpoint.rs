@@ -50,6 +50,6 @@ impl Checkpoint for PathBuf {
     fn refusal(&self, cause: &str) -> Diagnostic {
         Diagnostic::new(Code::WrongCheckpoint, format!("cannot resume from `{}`: {cause}", self.display()))
             .note("the file was left as it is")
-            .help("give `--checkpoint` another path, or delete the file to count from the beginning")
+            .help("give `--checkpoint` another path, or delete the file to begin again")
     }
 }

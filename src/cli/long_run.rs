@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 
 use super::series::Series;
 use super::{Console, Status, solve, usage};
-use crate::diagnostic::Failure;
+use crate::diagnostic::{Failure, harmless};
 use crate::driver::{Outcome, Puzzle, Searcher, long_run};
 use crate::output;
 use crate::search::cover::Shard;
@@ -62,7 +62,11 @@ pub fn count(
 
 pub fn prove(file: &Path, puzzle: &Puzzle, searcher: &Searcher<'_>, series: &Series<'_>) -> Result<Outcome, Failure> {
     insist_on_one_case(series)?;
-    long_run::prove(puzzle, searcher, Rc::new(file.to_owned()))
+    let outcome = long_run::prove(puzzle, searcher, Rc::new(file.to_owned()))?;
+    if outcome.answer.stopped.is_some() && !outcome.is_optimal() {
+        series.console.remark(&harmless(&format!("the same command goes on from `{}`", file.display())));
+    }
+    Ok(outcome)
 }
 
 fn insist_on_one_case(series: &Series<'_>) -> Result<(), Failure> {

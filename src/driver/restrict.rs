@@ -23,12 +23,16 @@ pub(super) fn restrict(
         let item = &list.text[range.clone()];
         let is_named =
             |name: &str| name.split_whitespace().flat_map(str::chars).eq(item.split_whitespace().flat_map(str::chars));
-        if let Some(first) = rules.moves.iter().position(|action| is_named(&action.name)) {
+        let declaration =
+            rules.declarations.iter().position(|declaration| declaration.name == item).map(|at| at as u32);
+        let named = rules.moves.iter().position(|action| is_named(&action.name));
+        // A move that is printed under the name of its own declaration stands for all of that.
+        if let Some(first) = named.filter(|&first| Some(rules.moves[first].declaration) != declaration) {
             let is_ground = rules.moves[first].power == 1;
             let powers = rules.moves[first + 1..].iter().take_while(|action| is_ground && action.power != 1).count();
             is_kept[first..=first + powers].fill(true);
-        } else if let Some(declaration) = rules.declarations.iter().position(|declaration| declaration.name == item) {
-            declarations.push(declaration as u32);
+        } else if let Some(declaration) = declaration {
+            declarations.push(declaration);
         } else {
             return Err(unknown(rules, item, Span::new(list.id, range)));
         }

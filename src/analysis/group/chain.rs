@@ -115,7 +115,7 @@ pub fn build(
     degree: usize,
     generators: &[Permutation],
     base: &[u32],
-    known_order: Option<BigUint>,
+    greatest_order: Option<BigUint>,
     limits: &Limits,
 ) -> Result<Vec<Level>, Stop> {
     let levels = base.iter().map(|&point| Level::new(degree, point)).collect();
@@ -123,7 +123,7 @@ pub fn build(
     for element in builder.shuffled(generators).iter().take(FEW_GENERATORS).chain(generators) {
         builder.offer(0, element.clone())?;
     }
-    let bound = known_order.unwrap_or_else(|| upper_bound(degree, generators));
+    let bound = greatest_order.unwrap_or_else(|| upper_bound(degree, generators));
     while order(&builder.levels) != bound && builder.mend()? {}
     Ok(builder.levels)
 }

@@ -25,12 +25,19 @@ pub struct Group {
 
 impl Group {
     pub fn new(degree: usize, generators: &[Permutation], limits: &Limits) -> Result<Self, Stop> {
-        Self::with_base(degree, generators, &[], limits)
+        Self::build(degree, generators, &[], None, limits)
     }
 
-    /// The first levels of the chain fix these points, in order, even those that nothing is left to move.
-    pub fn with_base(degree: usize, generators: &[Permutation], base: &[u32], limits: &Limits) -> Result<Self, Stop> {
-        Self::build(degree, generators, base, None, limits)
+    /// For a group whose order is known to be no more than this. It is much quicker if the order is just that. The first levels
+    /// of the chain fix the points of the base, in order, even those that nothing is left to move.
+    pub fn at_most(
+        degree: usize,
+        generators: &[Permutation],
+        base: &[u32],
+        order: BigUint,
+        limits: &Limits,
+    ) -> Result<Self, Stop> {
+        Self::build(degree, generators, base, Some(order), limits)
     }
 
     /// Much quicker to make, but it may be only a subgroup, and may deny some of its own members. It proves nothing.

@@ -7,6 +7,7 @@
 use std::cell::OnceCell;
 
 use itertools::Itertools;
+use num_bigint::BigUint;
 
 use super::tracks::{Colour, Pieces, Track};
 use crate::analysis::cached;
@@ -49,7 +50,34 @@ pub fn group(pieces: &Pieces, colouring: &[Colour], limits: &Limits) -> Result<G
     let counts = colouring.iter().counts();
     let leads = pieces.tracks.iter().flat_map(Track::leads);
     let base = leads.sorted_by_key(|&lead| counts[&colouring[lead]]).map(|lead| lead as u32).collect_vec();
-    Group::with_base(pieces.points, &pieces.moves, &base, limits)
+    Group::at_most(pieces.points, &pieces.moves, &base, greatest_order(pieces, &pieces.moves, limits)?, limits)
+}
+
+/// The ways to put the pieces together whose parities and total twists these generators can give. Most puzzles reach all of
+/// them, which spares their group a long proof.
+fn greatest_order(pieces: &Pieces, generators: &[Permutation], limits: &Limits) -> Result<BigUint, Stop> {
+    let mut order = BigUint::from(1u32);
+    // What each generator does to a ring of points for each parity and each total.
+    let mut rings = vec![Vec::new(); generators.len()];
+    let mut add_ring = |size: usize, steps: &dyn Fn(&Permutation) -> usize| {
+        for (images, generator) in rings.iter_mut().zip(generators) {
+            let (first, steps) = (images.len(), steps(generator));
+            images.extend((0..size).map(|point| (first + (point + steps) % size) as u32));
+        }
+    };
+    for track in &pieces.tracks {
+        let mut free_twists = track.slot_count();
+        order *= (3..=track.slot_count()).map(BigUint::from).product::<BigUint>();
+        add_ring(2, &|generator| is_odd(track, generator).into());
+        if let Some(angles) = angles(track) {
+            free_twists -= 1;
+            add_ring(track.twist_count(), &|generator| total_twist(track, &angles, generator));
+        }
+        order *= BigUint::from(track.twist_count()).pow(free_twists as u32);
+    }
+    let degree = rings.first().map_or(0, Vec::len);
+    let turns = rings.into_iter().map(Permutation::from).unique().collect_vec();
+    Ok(order * Group::new(degree, &turns, limits)?.order())
 }
 
 /// A level for each slot, with a permutation for half the points of its track on average.
@@ -89,7 +117,10 @@ impl<'a> Membership<'a> {
             return Ok(Err(Invariant::Group));
         }
         // Like pieces can be matched in many ways. One test rules them all out, or else they are searched.
-        let widened = cached(&self.widened, || Group::new(self.pieces.points, &self.generators, limits))?;
+        let widened = cached(&self.widened, || {
+            let most = greatest_order(self.pieces, &self.generators, limits)?;
+            Group::at_most(self.pieces.points, &self.generators, &[], most, limits)
+        })?;
         if !widened.contains(&matching) {
             return Ok(Err(Invariant::Group));
         }
@@ -111,9 +142,7 @@ impl<'a> Membership<'a> {
     fn twist(&self, matching: &Permutation) -> Option<Invariant> {
         self.pieces.tracks.iter().enumerate().find_map(|(number, track)| {
             let angles = angles(track)?;
-            let total = |element: &Permutation| -> usize {
-                track.leads().map(|lead| angles[element[lead] as usize - track.points.start]).sum()
-            };
+            let total = |element: &Permutation| total_twist(track, &angles, element);
             let totals = self.generators.iter().map(total).chain([track.twist_count()]).collect_vec();
             let step = (2..=track.twist_count()).rev().find(|step| totals.iter().all(|total| total % step == 0))?;
             (total(matching) % step != 0).then_some(Invariant::Twist { track: number, step })
@@ -186,6 +215,10 @@ fn angles(track: &Track) -> Option<Vec<usize>> {
         round(twist, lead).zip(0..count).for_each(|(point, angle)| angles[point - track.points.start] = angle);
     }
     Some(angles)
+}
+
+fn total_twist(track: &Track, angles: &[usize], element: &Permutation) -> usize {
+    track.leads().map(|lead| angles[element[lead] as usize - track.points.start]).sum()
 }
 
 fn is_odd(track: &Track, element: &Permutation) -> bool {

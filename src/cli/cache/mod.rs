@@ -51,6 +51,9 @@ impl Folder {
 
     /// The table gets its name only once it is whole, so no process ever sees part of one.
     fn write(&self, header: &Header, table: &dyn Contents, limits: &Limits) -> Result<(), Trouble> {
+        if self.path.is_file() {
+            return Err(std::io::Error::from(std::io::ErrorKind::NotADirectory).into());
+        }
         fs::create_dir_all(&self.path)?;
         self.remove_abandoned_drafts()?;
         let suffix = format!(".{DRAFT}");

@@ -87,8 +87,9 @@ impl Subject {
         if let Some((name, own, other)) = shared.find(|(_, own, other)| own != other) {
             return Some(format!("it has `{name} = {own}`, not `{name} = {other}`"));
         }
-        (self != expected)
-            .then(|| "it is of another puzzle, or has another start, other moves or other symmetries".into())
+        (self != expected).then(|| {
+            "it is of another puzzle, or has another start, other moves or, for a count, other symmetries".into()
+        })
     }
 }
 

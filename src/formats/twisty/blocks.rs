@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::writer::variable_name;
-use super::{Definition, HIGHEST_ORDER, LARGEST, Turn};
+use super::{Definition, LARGEST, Turn};
 use crate::diagnostic::Diagnostic;
 use crate::formats::page::{Names, Page, list, string};
 use crate::formats::words::Line;
@@ -18,6 +18,7 @@ impl Definition {
         heading: &Line,
         lines: &mut impl Iterator<Item = Line<'a>>,
     ) -> Result<(), Diagnostic> {
+        let [] = heading.arguments("Block")?;
         let mut next =
             || lines.next().ok_or_else(|| wrong("this block has no `End`", heading.span, "the file ends first"));
         let mut joined = BTreeSet::new();
@@ -64,8 +65,10 @@ impl Definition {
             let blocks = list(set.moduli.keys().map(|&piece| format!("{piece}: {}", block(piece))));
             let name = variable_name(&set.name);
             let part = if set.has_twists() { ".0" } else { "" };
-            page.line(format!("const {name}_block = {blocks}"));
-            page.line(format!("def blocks_of_{name}(slots) = [{name}_block[slot{part}] for slot in {name}[slots]]"));
+            page.line(format!("const block_of_{name}_piece = {blocks}"));
+            page.line(format!(
+                "def blocks_of_{name}(slots) = [block_of_{name}_piece[slot{part}] for slot in {name}[slots]]"
+            ));
         }
         let sizes = list(self.blocks.iter().zip(1..).map(|(block, number)| format!("({number}, {})", block.len())));
         page.line(format!(
@@ -73,25 +76,24 @@ impl Definition {
         ));
     }
 
-    /// The language gives powers only to a move that is always legal, so each is written out.
-    pub(super) fn write_blocked_moves(&self, page: &mut Page, turn: &Turn, names: &mut Names) {
+    /// The language gives powers only to a move that is always legal, so they are a parameter.
+    pub(super) fn write_blocked_move(&self, page: &mut Page, turn: &Turn, names: &mut Names) {
         let Turn { name, transformation, .. } = turn;
-        let order = transformation.order(&self.sets).unwrap_or(HIGHEST_ORDER + 1);
-        let middle =
-            (2..order - 1).filter(|_| order <= HIGHEST_ORDER).map(|power| (power as i64, format!("{name}{power}")));
-        let inverse = (order > 2).then(|| (-1, format!("{name}'")));
-        for (power, text) in [(1, name.clone())].into_iter().chain(middle).chain(inverse) {
-            if power != 1 && self.turns.iter().any(|other| other.is_searched() && other.name == text) {
-                continue;
-            }
-            let declared = names.fresh(&text.replace('\'', "_back"), "m");
-            let condition = if power > 1 { " where half_turns" } else { "" };
-            let renamed = if declared == text { String::new() } else { format!(" with name = {}", string(&text)) };
-            page.line(format!("move {declared}{condition}{renamed} {{"));
-            page.line(format!("    require parts_no_block({})", self.taken(turn)));
-            self.write_body(page, &transformation.power(power, &self.sets), "    ");
-            page.line("}");
-        }
+        let order = transformation.order(&self.sets);
+        let middle = (2..order.map_or(0, |order| order - 1)).map(|power| (power as i64, format!("{name}{power}")));
+        let inverse = order.is_none_or(|order| order > 2).then(|| (-1, format!("{name}'")));
+        let is_free =
+            |(_, text): &(i64, String)| self.turns.iter().all(|other| !other.is_searched() || other.name != *text);
+        let powers = [(1, name.clone())].into_iter().chain(middle.chain(inverse).filter(is_free)).collect_vec();
+        page.line(format!(
+            "move {}(times in {}) where half_turns or times < 2 with name = {}[times] {{",
+            names.fresh(name, "m"),
+            list(powers.iter().map(|(power, _)| power)),
+            list(powers.iter().map(|(power, text)| format!("{power}: {}", string(text)))),
+        ));
+        page.line(format!("    require parts_no_block({})", self.taken(turn)));
+        self.write_repeats(page, transformation);
+        page.line("}");
     }
 
     fn is_joined(&self, set: usize) -> bool {

@@ -123,6 +123,14 @@ pub fn read(source: &Source, title: &str) -> Result<Definition, Diagnostic> {
         reader.command(&line)?;
     }
     let Reader { mut definition, derived, .. } = reader;
+    if let Some(sequence) = derived.first().filter(|_| !definition.blocks.is_empty()) {
+        return Err(wrong(
+            "a sequence cannot be named in a file with a `Block`",
+            sequence.span,
+            "a block may stop it half way",
+        )
+        .help("remove it, and use its moves"));
+    }
     definition.derive(derived)?;
     definition.check(source.whole())?;
     Ok(definition)

@@ -63,7 +63,7 @@ impl Definition {
 
     fn write_move(&self, page: &mut Page, turn: &Turn, names: &mut Names) {
         if !self.blocks.is_empty() {
-            return self.write_blocked_moves(page, turn, names);
+            return self.write_blocked_move(page, turn, names);
         }
         let declared = names.fresh(&turn.name, "m");
         let renamed = if declared == turn.name { String::new() } else { format!(", name = {}", string(&turn.name)) };
@@ -78,18 +78,22 @@ impl Definition {
     }
 
     fn write_procedure(&self, page: &mut Page, turn: &Turn, names: &mut Names) {
-        let forward = &turn.transformation;
+        page.line(format!("def {}(times) {{", names.fresh(&format!("{SCRAMBLE_PREFIX}{}", turn.name), "")));
+        self.write_repeats(page, &turn.transformation);
+        page.line("}");
+    }
+
+    /// Statements that do this `times` times, which may be negative.
+    pub(super) fn write_repeats(&self, page: &mut Page, forward: &Transformation) {
         let loops = match forward.order(&self.sets) {
             Some(order) => vec![(format!("times % {order}"), forward.clone())],
             None => vec![("times".into(), forward.clone()), ("-times".into(), forward.inverse(&self.sets))],
         };
-        page.line(format!("def {}(times) {{", names.fresh(&format!("{SCRAMBLE_PREFIX}{}", turn.name), "")));
         for (count, transformation) in loops {
             page.line(format!("    for _ in 0..<{count} {{"));
             self.write_body(page, &transformation, "        ");
             page.line("    }");
         }
-        page.line("}");
     }
 
     fn write_symmetries(&self, page: &mut Page) {
@@ -111,7 +115,7 @@ impl Definition {
         }
     }
 
-    pub(super) fn write_body(&self, page: &mut Page, transformation: &Transformation, indent: &str) {
+    fn write_body(&self, page: &mut Page, transformation: &Transformation, indent: &str) {
         for (at, set) in self.sets.iter().enumerate() {
             let name = variable_name(&set.name);
             let numbers = |slots: &[usize]| slots.iter().map(|slot| slot + 1).join(", ");

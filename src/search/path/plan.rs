@@ -38,6 +38,8 @@ const BREADTH_OF_GROUP: Budgets = Budgets { quick: 64_000_000, ..GENERAL };
 const GROUP: Budgets = Budgets { quick: 2_000_000, balanced: 64_000_000 };
 const GROUP_WITHIN_REACH: Budgets = Budgets { quick: 30_000_000, ..GROUP };
 
+const BEFORE_SHAPES: Budgets = Budgets { balanced: 64_000_000, ..GENERAL };
+
 const HASTY_BUDGET: u64 = 1 << 16;
 
 /// What each prover has to itself at first. The first gets more for larger rules, as the rest of the plan costs more there.
@@ -232,7 +234,12 @@ impl Planner {
             && shapes::licence(tables.problem.rules).is_ok()
         {
             let budget = if self.effort == Effort::Optimal { 0 } else { u64::MAX };
-            plan.admit("shapes", Role::Finds, Pace::ALONE.after(self.budget(GENERAL)).with_budget(budget), ByShape);
+            plan.admit(
+                "shapes",
+                Role::Finds,
+                Pace::ALONE.after(self.budget(BEFORE_SHAPES)).with_budget(budget),
+                ByShape,
+            );
         }
         Ok(())
     }

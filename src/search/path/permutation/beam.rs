@@ -21,16 +21,18 @@ use crate::search::path::{Best, Tables};
 const PATIENCE: usize = 12;
 /// A narrow beam, with this many lookups in the patterns at most, shows what a wide one would cost.
 const TRIAL_WIDTH: usize = 1000;
+const TRIAL_WIDTH_WHEN_QUICK: usize = 500;
 const TRIAL_LOOKUPS: u64 = 400_000_000;
 /// The wide one is planned to take this many lookups, and given up at twice that.
 const WIDE_LOOKUPS: u64 = 45_000_000;
-const WIDE_LOOKUPS_WHEN_QUICK: u64 = 14_000_000;
+const WIDE_LOOKUPS_WHEN_QUICK: u64 = 10_000_000;
 const WIDEST: usize = 100_000;
 
 pub struct GroupBeam {
     /// If not, its solution is only something to fall back on.
     polishes: bool,
     wide_lookups: u64,
+    is_trial: bool,
     width: usize,
     most_lookups: u64,
     beam: Option<Beam<Position, Action>>,
@@ -51,11 +53,15 @@ struct Positions<'p> {
 
 impl GroupBeam {
     pub fn new(effort: Effort) -> Self {
-        let wide_lookups = if effort == Effort::Quick { WIDE_LOOKUPS_WHEN_QUICK } else { WIDE_LOOKUPS };
+        let (width, wide_lookups) = match effort {
+            Effort::Quick => (TRIAL_WIDTH_WHEN_QUICK, WIDE_LOOKUPS_WHEN_QUICK),
+            _ => (TRIAL_WIDTH, WIDE_LOOKUPS),
+        };
         Self {
             polishes: effort != Effort::Optimal,
             wide_lookups,
-            width: TRIAL_WIDTH,
+            is_trial: true,
+            width,
             most_lookups: TRIAL_LOOKUPS,
             beam: None,
         }
@@ -97,9 +103,10 @@ impl Method<Tables<'_>, Vec<Turn>> for GroupBeam {
             let is_enough = word.is_some() && !self.polishes;
             word.map(|word| group.offer(word, best)).transpose()?;
             let wider = self.width * (self.wide_lookups / lookups.max(1)).min(WIDEST as u64) as usize;
-            if is_enough || best.is_settled() || self.width != TRIAL_WIDTH || wider < 2 * self.width {
+            if is_enough || best.is_settled() || !self.is_trial || wider < 2 * self.width {
                 return Ok(());
             }
+            self.is_trial = false;
             self.width = wider.min(WIDEST);
             self.most_lookups = 2 * self.wide_lookups;
         }

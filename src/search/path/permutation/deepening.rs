@@ -25,6 +25,8 @@ const LEAVES_BETWEEN_BOOKMARKS: f64 = 1e8;
 const MOST_BOOKMARKS: f64 = 50_000.0;
 /// A layer of no more work is added without being earned.
 const TRIFLING_WORK: f64 = 64.0;
+/// Until there is a solution, a layer that is not earned may take one part in this many of the spare memory.
+const SHARE_BEFORE_AN_ANSWER: usize = 32;
 
 #[derive(Default)]
 pub struct GroupDeepening(Deepening);
@@ -80,7 +82,11 @@ impl GroupDeepening {
                 meter.afford(work as u64)?;
             }
             let searching = leaves(table, table.depth()).min(meter.left() as f64);
-            if let Some(growth) = table.growth_ahead(tokens, searching, meter.limits) {
+            // What the finders find depends on the room that they have.
+            let room = meter.limits.ledger.spare() / if best.has_answer() { 1 } else { SHARE_BEFORE_AN_ANSWER };
+            if let Some(growth) =
+                table.growth_ahead(tokens, searching, meter.limits).filter(|growth| growth.bytes <= room)
+            {
                 report(table.depth());
                 table.add_layer(tokens, growth, meter.limits)?;
                 continue;

@@ -6,9 +6,8 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::fingerprint::Fingerprints;
 use super::sequences::{Action, Sequences, Word};
-use super::tokens::{Spot, SpotMap, applied};
+use super::tokens::{SpotMap, applied};
 
 /// More maps than this would not stay in the cache.
 const MOST_WORDS: usize = 256;
@@ -18,8 +17,6 @@ pub struct Endings {
     pub all: Vec<Ending>,
     /// The steps that the lists spend at the least, or 0 if there are none.
     pub steps: u64,
-    /// For each spot, its image under each ending. The endings of one position then share lines of the cache.
-    images: Vec<Spot>,
     listed: Vec<u16>,
     /// Where each context's list begins.
     starts: Vec<u32>,
@@ -50,15 +47,7 @@ impl Endings {
             let map = word[1..].iter().fold(moves[word[0] as usize].clone(), then);
             Ending { map, cost: super::sequences::cost(costs, &word), word }
         };
-        let all: Vec<Ending> = words.into_iter().map(ending).collect();
-        let images = (0..moves[0].len()).flat_map(|spot| all.iter().map(move |ending| ending.map[spot])).collect();
-        Self { all, steps, images, listed, starts }
-    }
-
-    /// Of the position after an ending.
-    #[inline]
-    pub fn fingerprint(&self, fingerprints: &Fingerprints, position: &[Spot], ending: u16) -> u64 {
-        fingerprints.after_strided(position, &self.images[ending as usize..], self.all.len())
+        Self { all: words.into_iter().map(ending).collect(), steps, listed, starts }
     }
 
     /// In the order of the moves.

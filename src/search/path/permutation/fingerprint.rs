@@ -62,25 +62,19 @@ impl Fingerprints {
     /// The fingerprint of a position after a move, which need not be made.
     #[inline]
     pub fn after(&self, position: &[Spot], action: &SpotMap) -> u64 {
-        self.after_strided(position, action, 1)
-    }
-
-    /// The same, where the image of a spot is at so many times its number.
-    #[inline]
-    pub fn after_strided(&self, position: &[Spot], images: &[Spot], stride: usize) -> u64 {
         let sums = match self.kernel {
             #[cfg(target_arch = "x86_64")]
             // SAFETY: `cpu::instructions` only names kernels that this CPU has.
-            Instructions::Avx2 | Instructions::Avx512 => unsafe { avx2::sums(self, position, images, stride) },
-            _ => self.sums(position, images, stride),
+            Instructions::Avx2 | Instructions::Avx512 => unsafe { avx2::sums(self, position, action) },
+            _ => self.sums(position, action),
         };
         let mixed = (sums ^ sums >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
     }
 
-    fn sums(&self, position: &[Spot], images: &[Spot], stride: usize) -> u64 {
+    fn sums(&self, position: &[Spot], action: &[Spot]) -> u64 {
         let mut total = [0; LANES / 2];
-        for spot in position.iter().map(|&spot| images[spot as usize * stride]) {
+        for spot in applied(position, action) {
             total.iter_mut().zip(&self.rows[spot as usize].0).for_each(|(total, part)| *total ^= part);
         }
         total.iter().fold(0, |sums, &byte| sums.wrapping_add(self.by_byte[byte as usize]))
@@ -100,16 +94,11 @@ mod avx2 {
     use super::{Fingerprints, LANE_BITS, SUM_BITS, Spot};
 
     #[target_feature(enable = "avx2")]
-    pub fn sums(
-        Fingerprints { rows, tables, .. }: &Fingerprints,
-        position: &[Spot],
-        images: &[Spot],
-        stride: usize,
-    ) -> u64 {
+    pub fn sums(Fingerprints { rows, tables, .. }: &Fingerprints, position: &[Spot], action: &[Spot]) -> u64 {
         let zero = _mm256_setzero_si256();
         let mut totals = [zero; 2];
         let mut add = |&spot: &Spot| {
-            let row: [__m256i; 2] = bytemuck::cast(rows[images[spot as usize * stride] as usize].0);
+            let row: [__m256i; 2] = bytemuck::cast(rows[action[spot as usize] as usize].0);
             totals = [_mm256_xor_si256(totals[0], row[0]), _mm256_xor_si256(totals[1], row[1])];
         };
         let (fours, rest) = position.as_chunks::<4>();

@@ -56,7 +56,7 @@ impl<'p, 'm> Probing<'p, 'm> {
 
     /// Adds the claims that bear out those from `first` on.
     fn test(&mut self, first: usize) {
-        let Branching { tokens, sequences, costs, endings, fingerprints, .. } = self.branching;
+        let Branching { tokens, sequences, costs, fingerprints, .. } = self.branching;
         self.tests.clear();
         for (number, claim) in
             self.claims.iter().enumerate().skip(first).filter(|(_, claim)| !self.table.is_sharp(claim.left))
@@ -65,7 +65,9 @@ impl<'p, 'm> Probing<'p, 'm> {
             let edges = sequences.edges[claim.context as usize]
                 .iter()
                 .filter(|edge| costs[edge.action as usize] <= claim.left.into());
-            let test = |&edge: &Edge| (number as u32, edge, endings.fingerprint(fingerprints, position, edge.action));
+            let test = |&edge: &Edge| {
+                (number as u32, edge, fingerprints.after(position, &tokens.forward[edge.action as usize]))
+            };
             self.tests.extend(edges.map(test));
         }
         let left = |claim: Claim, edge: Edge| claim.left - costs[edge.action as usize] as u32;

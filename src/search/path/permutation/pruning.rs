@@ -91,7 +91,9 @@ pub struct Growth {
     /// In fingerprints.
     pub work: f64,
     exact: bool,
-    bytes: usize,
+    pub bytes: usize,
+    /// Memory is too short for a filter of the usual size.
+    is_cramped: bool,
 }
 
 /// The cost of one step, if the costs suit a table.
@@ -158,7 +160,7 @@ impl PruningTable {
         if self.earned_depth == self.depth() {
             return self.next_layer(tokens, limits);
         }
-        Some(Growth { work: self.candidates(tokens, self.earned_depth + 1), exact: false, bytes: 0 })
+        Some(Growth { work: self.candidates(tokens, self.earned_depth + 1), exact: false, bytes: 0, is_cramped: false })
     }
 
     /// Earns a layer, unless memory is short after all.
@@ -176,8 +178,8 @@ impl PruningTable {
         // With uneven costs, which of the best solutions is met first depends on the depth.
         let cache = limits.cache.as_ref().filter(|cache| cache.keeps_tables() && self.has_even_costs())?;
         let growth = self.next_layer(tokens, limits).filter(|growth| !growth.exact)?;
-        let is_worthwhile = match cache.size(self.key(tokens)) {
-            Some(bytes) if bytes == growth.bytes => bytes as f64 <= work * BYTES_LOADED,
+        let is_worthwhile = match cache.size(self.key(tokens, growth.is_cramped, limits)) {
+            Some(bytes) if bytes.abs_diff(growth.bytes) < size_of::<u64>() => bytes as f64 <= work * BYTES_LOADED,
             _ => work >= LONG_SEARCH && growth.work <= work * INVESTMENT,
         };
         is_worthwhile.then_some(growth)
@@ -215,19 +217,30 @@ impl PruningTable {
                 work: candidates * EXACT_WORK,
                 exact,
                 bytes: (candidates * SHARP_BYTES_EACH) as usize,
+                is_cramped: false,
             });
         }
         let entries = if tokens.inversion.is_some() { candidates / 2.0 } else { candidates };
         let wanted = (entries * AMPLE_BYTES_EACH).min(free - (limits.ledger.capacity() / ELBOW_ROOM) as f64);
-        let stored = limits.cache.as_ref().and_then(|cache| cache.size(self.key(tokens)));
-        let bytes = stored.filter(|&bytes| (wanted * 0.75..=free).contains(&(bytes as f64))).unwrap_or(wanted as usize);
-        (wanted >= entries * LEAST_BYTES_EACH).then_some(Growth { work: candidates, exact, bytes })
+        let is_cramped = wanted < entries * AMPLE_BYTES_EACH;
+        let stored = limits.cache.as_ref().and_then(|cache| cache.size(self.key(tokens, is_cramped, limits)));
+        let bytes = stored.filter(|&bytes| is_cramped && bytes as f64 <= free).unwrap_or(wanted as usize);
+        (wanted >= entries * LEAST_BYTES_EACH).then_some(Growth { work: candidates, exact, bytes, is_cramped })
     }
 
-    /// Of the next layer.
-    fn key(&self, tokens: &Tokens) -> Key {
+    /// Of the next layer. One that fills the memory belongs to that limit, so that runs with others do not replace it.
+    fn key(&self, tokens: &Tokens, is_cramped: bool, limits: &Limits) -> Key {
         let Tokens { backward, goals, banned, .. } = tokens;
-        Key::of(("layer", backward, goals, banned, &self.costs, &self.fingerprints, self.depth()))
+        Key::of((
+            "layer",
+            backward,
+            goals,
+            banned,
+            &self.costs,
+            &self.fingerprints,
+            self.depth(),
+            is_cramped.then_some(limits.memory),
+        ))
     }
 
     pub fn add_layer(&mut self, tokens: &Tokens, growth: Growth, limits: &Limits) -> Result<(), Stop> {
@@ -242,7 +255,8 @@ impl PruningTable {
         } else {
             let distance = (self.depth() + 1) * self.unit;
             let title = format!("the positions of {} pieces that are {distance} from the goal", tokens.count);
-            limits.recall(self.key(tokens), &title, &mut filter, |filter| self.fill(tokens, filter, limits))?;
+            let key = self.key(tokens, growth.is_cramped, limits);
+            limits.recall(key, &title, &mut filter, |filter| self.fill(tokens, filter, limits))?;
         }
         self.filters.push(filter);
         self.is_half_made = false;

@@ -132,7 +132,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
                 continue;
             } else if left <= horizon {
                 let from = *from.get_or_insert_with(|| self.mark_trail());
-                self.add_leaf(edge.action, left, from);
+                self.add_leaf(edge.action, action, left, from);
                 continue;
             }
             apply(position, action, &mut next[..count]);
@@ -153,7 +153,7 @@ impl<'a, V: Visitor> Walk<'a, V> {
         for &number in endings {
             let ending = &self.branching.endings.all[number as usize];
             if let Some(left) = left.checked_sub(ending.cost) {
-                self.add_leaf(number, left, from);
+                self.add_leaf(number, &ending.map, left, from);
             }
         }
         self.flush_if_full()
@@ -172,11 +172,10 @@ impl<'a, V: Visitor> Walk<'a, V> {
     }
 
     #[inline(always)]
-    fn add_leaf(&mut self, ending: u16, left: u64, from: u32) {
+    fn add_leaf(&mut self, ending: u16, map: &SpotMap, left: u64, from: u32) {
         let depth = self.path.len();
-        let Branching { tokens, endings, fingerprints, .. } = self.branching;
-        let fingerprint =
-            endings.fingerprint(fingerprints, &self.positions[depth * tokens.count..][..tokens.count], ending);
+        let count = self.branching.tokens.count;
+        let fingerprint = self.branching.fingerprints.after(&self.positions[depth * count..][..count], map);
         let leaf = Leaf { fingerprint, left: left as u32, ending, from, length: depth as u16 };
 
         self.leaves.push(leaf);

@@ -28,6 +28,8 @@ const FIRST_WORK: u64 = 1 << 18;
 const STEPS_FOR_A_UNIT: usize = 3;
 /// The passes to come are likely to take this many times the work of the last, and a larger table to save most of it.
 const GROWTH_OF_A_PASS: u64 = 4;
+/// A start whose groups are nearer home than this is left to the table of positions near the goal.
+const LEAST_SHARE_OF_TYPICAL: f64 = 0.85;
 const LARGEST_GROUP: usize = 10;
 const LARGEST_TABLE: usize = u32::MAX as usize;
 /// So many random positions show what a table is worth, each after so many moves for each piece.
@@ -37,6 +39,7 @@ const MOVES_FOR_A_TOKEN: usize = 64;
 #[derive(Default)]
 pub struct PatternDeepening {
     deepening: Deepening,
+    has_begun: bool,
     /// Of the pass in hand, and of the one before.
     pass_work: u64,
     last_work: u64,
@@ -46,6 +49,8 @@ pub struct PatternDeepening {
 pub struct Bounds {
     companions: Vec<Vec<usize>>,
     patterns: Patterns,
+    /// The mean bound of a random position.
+    typical: u64,
     members: usize,
     /// For groups of one more, if there can be any.
     next: Option<Grouping>,
@@ -72,12 +77,12 @@ impl Bounds {
         let companions = companions(tokens);
         let first = grouping(tokens, &companions, 1);
         let patterns = Patterns::new(tokens, &first, meter.limits)?;
-        let mut bounds = Self { companions, patterns, members: 1, next: None, work: 0 };
+        let mut bounds = Self { companions, patterns, typical: 0, members: 1, next: None, work: 0 };
         bounds.next = bounds.larger(tokens, &first);
         while bounds.next.as_ref().is_some_and(|next| price(tokens, next) <= FIRST_WORK) {
             bounds.grow(tokens, meter)?;
         }
-        let reach = bounds.typical_bound(tokens).saturating_sub(1);
+        let reach = bounds.typical.saturating_sub(1);
         let sequences = Branching { horizon: 0, ..table.forwards(tokens, sequences) }.size([(0, reach, 1.0)]);
         let classes = sequences * tokens.goals.len() as f64 / tokens.symmetries.len() as f64;
         let is_forced = meter.limits.switches.forces("group-patterns");
@@ -96,6 +101,7 @@ impl Bounds {
         };
         meter.report("building tables of distances", None);
         self.patterns = Patterns::new(tokens, &next, meter.limits)?;
+        self.typical = self.typical_bound(tokens);
         self.members += 1;
         self.next = self.larger(tokens, &next);
         self.work = 0;
@@ -130,6 +136,13 @@ impl Method<Tables<'_>, Vec<Turn>> for PatternDeepening {
             *bounds = Some(Bounds::new(tokens, table, sequences, meter)?);
         }
         let Some(Some(bounds)) = bounds else { return Ok(()) };
+        let looks_solved = f64::from(bounds.patterns.bound(&start)) < bounds.typical as f64 * LEAST_SHARE_OF_TYPICAL;
+        if !std::mem::replace(&mut self.has_begun, true)
+            && looks_solved
+            && !meter.limits.switches.forces("group-patterns")
+        {
+            return Ok(());
+        }
         loop {
             best.raise(u64::from(bounds.patterns.bound(&start)) * table.unit);
             if best.is_settled() || best.lower_bound() >= u64::from(FAR) * table.unit {
@@ -161,7 +174,8 @@ impl Method<Tables<'_>, Vec<Turn>> for PatternDeepening {
     }
 
     fn account(&self, _: &mut Tables<'_>) -> Result<Account, Stop> {
-        let reason = "It is dropped if the positions near the goal say as much.";
+        let reason =
+            "It is dropped if the positions near the goal say as much, or if the start has its groups nearly home.";
         Ok(Account::new("iterative deepening by the distances of groups of neighbouring pieces", [reason]))
     }
 }

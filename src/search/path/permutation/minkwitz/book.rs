@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 
 use itertools::Itertools;
+use num_bigint::BigUint;
 use rustc_hash::FxHashSet;
 
 use super::phrase::{Phrase, Reversible, gentle_sequences};
@@ -48,8 +49,13 @@ pub(super) struct Page {
 
 impl Minkwitz {
     /// `None` if some entry would be too long.
-    pub fn compile(pieces: &Pieces, sequences: &Sequences, limits: &Limits) -> Result<Option<Self>, End> {
-        let group = Group::with_base(pieces.points, &pieces.moves, &base(pieces), limits)?;
+    pub fn compile(
+        pieces: &Pieces,
+        order: BigUint,
+        sequences: &Sequences,
+        limits: &Limits,
+    ) -> Result<Option<Self>, End> {
+        let group = Group::at_most(pieces.points, &pieces.moves, &base(pieces), order, limits)?;
         let identity = Phrase { effect: Permutation::identity(pieces.points), word: Word::new() };
         let pages = group.levels().iter().filter(|level| level.orbit().len() > 1).map(|level| {
             let entries = (0..pieces.points as u32).map(|point| (point == level.point()).then(|| identity.clone()));

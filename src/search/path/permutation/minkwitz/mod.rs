@@ -24,7 +24,8 @@ impl Method<Tables<'_>, Vec<Turn>> for PieceByPiece {
         let group = tables.group();
         meter.report("solving one piece at a time", None);
         if group.minkwitz.is_none() {
-            group.minkwitz = Minkwitz::compile(&group.puzzle.pieces, group.sequences(), meter.limits)?;
+            let order = group.puzzle.group()?.order();
+            group.minkwitz = Minkwitz::compile(&group.puzzle.pieces, order, group.sequences(), meter.limits)?;
         }
         let (target, start) = group.target()?;
         let (Some(book), Reach::Through(effect)) = (&group.minkwitz, group.puzzle.reach(target)?) else {

@@ -9,7 +9,7 @@
 //!
 //! On a cube, that is the chain from all moves to U, D, R2, L2, F2 and B2, and from there to none.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use itertools::Itertools;
 use num_traits::ToPrimitive;
@@ -19,6 +19,7 @@ use super::super::sequences::Action;
 use crate::analysis::group::{Group, Permutation, orbits};
 use crate::analysis::pieces::{Colour, moved};
 use crate::limits::{Limits, Stop};
+use crate::search::parallel;
 
 /// The size of a phase at most, as a power of ten.
 pub const LARGEST_PHASE: f64 = 13.2;
@@ -37,6 +38,8 @@ const WIDTH: usize = 2;
 /// To work out a subgroup takes a unit for each point and each pair of levels of its chain.
 const MOST_WORK: usize = 80_000_000;
 const MOST_WORK_WITH_CLIMBS: usize = 5 * MOST_WORK;
+/// Where subgroups have taken more than this each, a chain with climbs would not be found in time.
+const DEAREST_SUBGROUP: usize = MOST_WORK / 64;
 const LEAST_BRANCHING: f64 = 1.5;
 const TRIALS: usize = 3;
 
@@ -72,7 +75,7 @@ struct Lattice<'l> {
     /// What was made of each set of moves.
     known: FxHashMap<Vec<Action>, Subgroup>,
     may_climb: bool,
-    work: Cell<usize>,
+    work: AtomicUsize,
     limits: &'l Limits,
 }
 
@@ -100,11 +103,12 @@ pub fn find(
         nodes: Vec::new(),
         known: FxHashMap::default(),
         may_climb: false,
-        work: Cell::new(0),
+        work: AtomicUsize::new(0),
         limits,
     };
     let mut whole = lattice.ascend()?;
-    if whole.is_none() {
+    let are_dear = lattice.work.load(Relaxed) / lattice.known.len().max(1) > DEAREST_SUBGROUP;
+    if whole.is_none() && !are_dear {
         lattice.nodes.clear();
         lattice.may_climb = true;
         whole = lattice.ascend()?;
@@ -134,7 +138,7 @@ impl Lattice<'_> {
         // The most promising may all be dead ends, and then the next are taken up.
         while waiting[all.len()].is_empty()
             && waiting.iter().any(|layer| !layer.is_empty())
-            && self.work.get() <= self.most_work()
+            && self.work.load(Relaxed) <= self.most_work()
         {
             for count in 0..all.len() {
                 let waste = |&node: &usize| self.nodes[node].length - self.nodes[node].subgroup.size / best_rate;
@@ -143,7 +147,7 @@ impl Lattice<'_> {
                 while room > 0
                     && let Some(node) = waiting[count].pop()
                 {
-                    if self.work.get() > self.most_work() {
+                    if self.work.load(Relaxed) > self.most_work() {
                         break;
                     }
                     let Node { subgroup, generators, .. } = &self.nodes[node];
@@ -172,17 +176,21 @@ impl Lattice<'_> {
     /// Adds the subgroups that have one more move, and gives the number of nodes.
     fn grow(&mut self, parent: usize) -> Result<usize, Stop> {
         let own = self.nodes[parent].subgroup.moves.clone();
-        let mut shapes = FxHashSet::default();
-        for added in (0..self.moves.len() as Action).filter(|action| !own.contains(action)) {
+        let child = |added: Action| {
             let moves = own.iter().chain(&self.powers[added as usize]).copied().sorted().dedup().collect_vec();
-            let generators = [&self.nodes[parent].generators[..], &[added]].concat();
-            if !shapes.insert(self.shape(&generators, &moves)) {
-                continue;
-            }
-            if !self.known.contains_key(&moves) {
-                let subgroup = self.subgroup(&generators)?;
-                self.known.insert(moves.clone(), subgroup);
-            }
+            ([&self.nodes[parent].generators[..], &[added]].concat(), moves)
+        };
+        let children = (0..self.moves.len() as Action).filter(|action| !own.contains(action)).map(child);
+        let children = children.unique_by(|(generators, moves)| self.shape(generators, moves)).collect_vec();
+        let unknown =
+            children.iter().filter(|(_, moves)| !self.known.contains_key(moves)).unique_by(|(_, moves)| moves);
+        for made in parallel::map(self.limits, unknown, |(generators, moves)| {
+            self.subgroup(generators).map(|subgroup| (moves.clone(), subgroup))
+        }) {
+            let (moves, subgroup) = made?;
+            self.known.insert(moves, subgroup);
+        }
+        for (generators, moves) in children {
             self.attach(self.known[&moves].clone(), generators, parent);
         }
         Ok(self.nodes.len())
@@ -210,7 +218,7 @@ impl Lattice<'_> {
 
     fn group(&self, generators: &[Permutation]) -> Result<Group, Stop> {
         let group = Group::probable(self.goal.len(), generators, self.limits)?;
-        self.work.update(|work| work + group.degree() * (group.levels().len() + generators.len()).pow(2));
+        self.work.fetch_add(group.degree() * (group.levels().len() + generators.len()).pow(2), Relaxed);
         Ok(group)
     }
 

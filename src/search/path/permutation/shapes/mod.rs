@@ -33,6 +33,9 @@ const GOALS_TRIED: usize = 4;
 /// So many solutions are compared, once their moves are merged where the loops meet.
 const SOLUTIONS: usize = 512;
 const WORK_FOR_A_PHASE: u64 = 1 << 22;
+/// While listing the shapes takes no more than this, they are listed again with longer walks, up to so many steps.
+const TRIFLING_WORK: u64 = 2_000_000;
+const MOST_STEPS: usize = 1 << 12;
 const ATTEMPTS: [Attempt; 2] = [Attempt { steps: 16, index: 8 }, Attempt { steps: 64, index: 1 }];
 
 #[derive(Clone, Copy)]
@@ -117,8 +120,16 @@ impl<'a> Shapes<'a> {
         let (moves, limits) = (&puzzle.pieces.moves, meter.limits);
         let solved: State = puzzle.state(goal);
         meter.report("listing the shapes", None);
-        let Some(graph) = Graph::new(referee, [&solved, start], moves.len(), attempt.steps, meter)? else {
-            return Ok(None);
+        let mut steps = attempt.steps;
+        let graph = loop {
+            let work_before = meter.work;
+            let Some(graph) = Graph::new(referee, [&solved, start], moves.len(), steps, meter)? else {
+                return Ok(None);
+            };
+            if meter.work - work_before > TRIFLING_WORK || steps >= MOST_STEPS {
+                break graph;
+            }
+            steps *= 4;
         };
         let all = Loops::new(&graph, referee, &solved, moves, limits)?;
         let loops = all.enough(attempt.index, referee, &solved, moves, limits)?;
@@ -187,7 +198,7 @@ impl Method<Tables<'_>, Vec<Turn>> for ByShape {
             return Ok(refused(Obstacle::new("The shapes or the goals are too many to list.", None)));
         };
         let shapes = format!("The moves that are legal tell about {} shapes apart.", grouped(graph.shapes.len()));
-        let kept = format!("The later phases use {} short sequences that keep the goal's.", loops.len());
+        let kept = format!("The later phases use short sequences that keep the goal's: {} in all.", loops.len());
         let phases = relay.iter().flat_map(|relay| &relay.phases).zip(2..);
         let phases = phases.map(|(phase, number)| format!("Phase {number} has {} cases.", grouped(&phase.size)));
         Ok(Account::new(title, [shapes, kept].into_iter().chain(phases)))
