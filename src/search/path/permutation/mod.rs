@@ -5,7 +5,7 @@
 
 mod beam;
 mod bounded;
-mod classes;
+
 mod cosets;
 mod deepening;
 mod endings;

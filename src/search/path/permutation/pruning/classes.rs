@@ -2,8 +2,8 @@
 
 use hashbrown::HashTable;
 
-use super::sequences::Action;
-use super::tokens::{Spot, Tokens, applied};
+use super::super::sequences::Action;
+use super::super::tokens::{Spot, Tokens, applied};
 
 #[derive(Default)]
 pub struct Classes {
