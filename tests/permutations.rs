@@ -187,3 +187,26 @@ fn shapes_that_differ_only_far_along_a_ring_are_told_apart() {
     let text = puzc_on("explain", source).run().exits(0).stdout;
     assert!(text.contains("about 18 shapes"), "{text}");
 }
+
+#[test]
+fn square_1_may_be_written_in_other_ways() {
+    let is_free = "slot[0] != slot[11] and slot[5] != slot[6] and slot[12] != slot[23] and slot[17] != slot[18]";
+    let slice = format!("require {is_free}; swap(slot[6..<12], slot[12..<18])");
+    let any_turn = format!(
+        "move U with powers {{ rotate(slot[0..<12]) }}
+         move D with powers {{ rotate(slot[12..<24]) }}
+         move slice {{ {slice} }}"
+    );
+    let twists = format!(
+        "move twist(a in 0..<12, b in 0..<12) {{ rotate(slot[0..<12], a); rotate(slot[12..<24], b); {slice} }}"
+    );
+    for (moves, longest) in [(any_turn, 35), (twists, 16)] {
+        let source = format!(
+            "state slot[0..<24]: 0..<16 = [0, 1, 1, 2, 3, 3, 4, 5, 5, 6, 7, 7, 9, 9, 8, 11, 11, 10, 13, 13, 12, 15, 15, 14]
+             goal slot == initial(slot)
+             {moves}"
+        );
+        let answer = quick_by("shapes", puzc_on("solve", &source), 2);
+        assert!(number(&answer, "cost") <= longest, "{answer}");
+    }
+}

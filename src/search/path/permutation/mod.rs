@@ -191,8 +191,9 @@ impl<'a> GroupTables<'a> {
         Ok(!self.is_large() && self.size()?.is_some_and(|size| (size / symmetries as f64).sqrt() <= WITHIN_REACH))
     }
 
+    /// Where some states are forbidden, it goes by the whole group.
     pub fn is_vast(&self) -> Result<bool, Stop> {
-        Ok(self.size()? >= Some(VAST_SPACE))
+        Ok(self.size()?.or(self.puzzle.group()?.order().to_f64()) >= Some(VAST_SPACE))
     }
 
     /// The goals that can be reached, where asking the group is the quick way to find them.

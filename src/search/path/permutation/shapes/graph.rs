@@ -5,8 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::super::sequences::{Action, Word};
-use super::referee::{Referee, WORK_FOR_A_MOVE};
-use crate::ir::State;
+use super::referee::{Position, Referee};
 use crate::limits::Reservation;
 use crate::search::engine::{End, Meter};
 
@@ -14,6 +13,8 @@ use crate::search::engine::{End, Meter};
 const MOST_WORK: u64 = 400_000_000;
 const MOST_WITHOUT_A_LOOP: usize = 1000;
 const SHAPE_BYTES: usize = 128;
+/// With what the search for loops takes for it.
+const EDGE_BYTES: usize = 40;
 pub const FAR: u32 = u32::MAX;
 
 /// The goal's shape is number 0.
@@ -38,31 +39,30 @@ impl Graph {
     /// All that can be reached from the goal or the start. `None` if there are too many.
     pub fn new(
         referee: &mut Referee<'_>,
-        [goal, start]: [&[u16]; 2],
-        moves: usize,
+        [goal, start]: [&Position; 2],
         steps: usize,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Self>, End> {
         let deadline = meter.work + MOST_WORK;
         let mut graph =
             Self { steps, shapes: Vec::new(), numbers: FxHashMap::default(), _room: meter.limits.ledger.open() };
-        let mut samples: Vec<State> = Vec::new();
+        let mut samples: Vec<Position> = Vec::new();
         let mut has_loop = false;
+        let mut bytes = 0;
         for root in [goal, start] {
             let mut next = samples.len();
-            graph.enter(referee, &mut samples, root.to_vec(), None);
+            graph.enter(referee, &mut samples, root.clone(), None);
             while next < samples.len() {
-                for (action, state) in referee.neighbours(&samples[next]) {
+                for (action, position) in referee.neighbours(&samples[next]) {
                     let arrival = (root == goal).then_some((next as u32, action));
-                    let (shape, is_another) = graph.enter(referee, &mut samples, state, arrival);
+                    let (shape, is_another) = graph.enter(referee, &mut samples, position, arrival);
                     has_loop |= is_another;
                     graph.shapes[next].edges.push((action, shape));
-                    meter.spend(1, (moves * steps) as u64 * WORK_FOR_A_MOVE)?;
+                    meter.spend(1, referee.work(steps))?;
                 }
+                bytes += SHAPE_BYTES + goal.bytes() + graph.shapes[next].edges.len() * EDGE_BYTES;
+                graph._room.resize(bytes)?;
                 next += 1;
-                graph
-                    ._room
-                    .resize(samples.len() * (SHAPE_BYTES + size_of_val(goal) + moves * size_of::<(Action, u32)>()))?;
                 if meter.work > deadline || !has_loop && samples.len() > MOST_WITHOUT_A_LOOP {
                     return Ok(None);
                 }
@@ -72,8 +72,8 @@ impl Graph {
         Ok(Some(graph))
     }
 
-    pub fn shape_of(&self, referee: &mut Referee<'_>, state: &[u16]) -> Option<u32> {
-        self.numbers.get(&referee.signature(state, self.steps)).copied()
+    pub fn shape_of(&self, referee: &mut Referee<'_>, position: &Position) -> Option<u32> {
+        self.numbers.get(&referee.signature(position, self.steps)).copied()
     }
 
     /// A shortest way from the goal's shape, if there is any.
@@ -94,19 +94,19 @@ impl Graph {
         (distance(shape) != FAR).then(|| edges.map(|&(action, _)| action).collect())
     }
 
-    /// Gives the state's shape, and whether another state is known to have that.
+    /// Gives the position's shape, and whether another is known to have that.
     fn enter(
         &mut self,
         referee: &mut Referee<'_>,
-        samples: &mut Vec<State>,
-        state: State,
+        samples: &mut Vec<Position>,
+        position: Position,
         arrival: Option<(u32, Action)>,
     ) -> (u32, bool) {
-        let shape = *self.numbers.entry(referee.signature(&state, self.steps)).or_insert(samples.len() as u32);
+        let shape = *self.numbers.entry(referee.signature(&position, self.steps)).or_insert(samples.len() as u32);
         if let Some(sample) = samples.get(shape as usize) {
-            return (shape, *sample != state);
+            return (shape, *sample != position);
         }
-        samples.push(state);
+        samples.push(position);
         self.shapes.push(Shape { edges: Vec::new(), arrival, distance: FAR });
         (shape, false)
     }

@@ -1,9 +1,10 @@
 //! A good solution where the puzzle's shape decides which moves are legal, as on Square-1 or a bandaged cube.
 //!
-//! Two states have one *shape* if the same sequences are legal from both, and the `referee` tells that by playing. The shapes
-//! are few enough for a `graph`. Its `loops` at the goal's shape are the moves of an ordinary permutation puzzle, which is solved
+//! Two states have one *shape* if the same sequences are legal from both, which the `referee` tells by playing, and by where the
+//! `blocks` of joined pieces lie. The shapes are few enough for a `graph`. Its `loops` at the goal's shape are the moves of an ordinary permutation puzzle, which is solved
 //! in phases from the best of many `entries` into that shape. Nothing here proves anything, and each answer is played through.
 
+mod blocks;
 mod entries;
 mod graph;
 mod loops;
@@ -18,7 +19,7 @@ use crate::analysis::group::{Group, Permutation};
 use crate::analysis::pieces::{Cells, Colouring, PermutationPuzzle, moved};
 use crate::analysis::{Licence, Obstacle};
 use crate::diagnostic::grouped;
-use crate::ir::{Rules, State, Turn};
+use crate::ir::{Rules, Turn};
 use crate::limits::Stop;
 use crate::search::Problem;
 use crate::search::engine::{Account, End, Meter, Method};
@@ -26,7 +27,7 @@ use crate::search::path::{Best, Tables};
 use entries::Entries;
 use graph::Graph;
 use loops::{Loop, Loops};
-use referee::Referee;
+use referee::{Position, Referee};
 
 const MOST_MOVES: usize = 256;
 const GOALS_TRIED: usize = 4;
@@ -34,9 +35,10 @@ const GOALS_TRIED: usize = 4;
 const SOLUTIONS: usize = 512;
 const WORK_FOR_A_PHASE: u64 = 1 << 22;
 /// While listing the shapes takes no more than this, they are listed again with longer walks, up to so many steps.
-const TRIFLING_WORK: u64 = 2_000_000;
+const TRIFLING_WORK: u64 = 1_000_000;
 const MOST_STEPS: usize = 1 << 12;
-const ATTEMPTS: [Attempt; 2] = [Attempt { steps: 16, index: 8 }, Attempt { steps: 64, index: 1 }];
+const ATTEMPTS: [Attempt; 3] =
+    [Attempt { steps: 0, index: 8 }, Attempt { steps: 16, index: 8 }, Attempt { steps: 64, index: 1 }];
 
 #[derive(Clone, Copy)]
 struct Attempt {
@@ -81,7 +83,7 @@ impl<'a> Shapes<'a> {
         let Problem { rules, limits, .. } = problem;
         let costs = rules.moves.iter().map(|action| action.cost).collect_vec();
         Ok(PermutationPuzzle::of_cells(rules, licence(rules), start, limits)?.map(|puzzle| Self {
-            referee: Referee::new(rules, &puzzle.pieces.moves),
+            referee: Referee::new(&puzzle),
             sequences: Sequences::learn(&puzzle.pieces.moves, &costs, false),
             costs,
             puzzle,
@@ -89,19 +91,24 @@ impl<'a> Shapes<'a> {
         }))
     }
 
-    fn solve(&mut self, start: &[u16], meter: &mut Meter<'_>) -> Result<Option<Word>, End> {
+    fn begin(&mut self, start: &[u16]) {
         if !self.puzzle.begin(start) {
             self.route = None;
+            self.referee = Referee::new(&self.puzzle);
         }
-        if let Some(word) = self.follow(start, meter)? {
+    }
+
+    fn solve(&mut self, start: &[u16], meter: &mut Meter<'_>) -> Result<Option<Word>, End> {
+        self.begin(start);
+        if let Some(word) = self.follow(meter)? {
             return Ok(Some(word));
         }
         let goals = self.puzzle.goals()?.unwrap_or_default();
         for (attempt, goal) in ATTEMPTS.into_iter().cartesian_product(goals.iter().take(GOALS_TRIED)) {
-            self.route = self.route_to(goal, start, attempt, meter)?;
-            if self.route.is_none() {
+            self.route = self.route_to(goal, attempt, meter)?;
+            if self.route.is_none() && attempt.steps > 0 {
                 break;
-            } else if let Some(word) = self.follow(start, meter)? {
+            } else if let Some(word) = self.follow(meter)? {
                 return Ok(Some(word));
             }
         }
@@ -109,31 +116,24 @@ impl<'a> Shapes<'a> {
     }
 
     /// `None` if the shapes are too many.
-    fn route_to(
-        &mut self,
-        goal: &Colouring,
-        start: &[u16],
-        attempt: Attempt,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<Route>, End> {
+    fn route_to(&mut self, goal: &Colouring, attempt: Attempt, meter: &mut Meter<'_>) -> Result<Option<Route>, End> {
         let Self { puzzle, referee, .. } = self;
         let (moves, limits) = (&puzzle.pieces.moves, meter.limits);
-        let solved: State = puzzle.state(goal);
+        let [solved, start] = [goal, &puzzle.start].map(|colouring| Position::new(puzzle, colouring));
         meter.report("listing the shapes", None);
         let mut steps = attempt.steps;
         let graph = loop {
             let work_before = meter.work;
-            let Some(graph) = Graph::new(referee, [&solved, start], moves.len(), steps, meter)? else {
+            let Some(graph) = Graph::new(referee, [&solved, &start], steps, meter)? else {
                 return Ok(None);
             };
             if meter.work - work_before > TRIFLING_WORK || steps >= MOST_STEPS {
                 break graph;
             }
-            steps *= 4;
+            steps = 4 * steps.max(1);
         };
-        let all = Loops::new(&graph, referee, &solved, moves, limits)?;
-        let loops = all.enough(attempt.index, referee, &solved, moves, limits)?;
-        let whole = Group::new(goal.len(), all.group.generators(), limits)?;
+        let (loops, generators) = Loops { graph: &graph, referee, goal: &solved, moves, limits }.find(attempt.index)?;
+        let whole = Group::new(goal.len(), &generators, limits)?;
         let unseen = whole.fixing_colours(goal, limits)?;
         let effects = loops.iter().map(|next| next.effect.clone()).collect_vec();
         let group = Group::probable(goal.len(), &[&effects[..], unseen.generators()].concat(), limits)?;
@@ -141,11 +141,12 @@ impl<'a> Shapes<'a> {
         Ok(Some(Route { goal: goal.clone(), graph, whole, loops, group, relay }))
     }
 
-    fn follow(&mut self, start: &[u16], meter: &mut Meter<'_>) -> Result<Option<Word>, End> {
+    fn follow(&mut self, meter: &mut Meter<'_>) -> Result<Option<Word>, End> {
         let Self { puzzle, referee, costs, sequences, route: Some(route) } = self else { return Ok(None) };
         let Route { goal, graph, whole, loops, group, relay } = route;
         let moves = &puzzle.pieces.moves;
-        let Some(shape) = graph.shape_of(referee, start) else { return Ok(None) };
+        let [solved, start] = [&*goal, &puzzle.start].map(|colouring| Position::new(puzzle, colouring));
+        let Some(shape) = graph.shape_of(referee, &start) else { return Ok(None) };
         let Some(way) = graph.way_home(shape) else { return Ok(None) };
         let effect = Permutation::product(goal.len(), way.iter().map(|&action| &moves[action as usize]));
         let Some(rest) = whole.carrying(&moved(&puzzle.start, &effect), goal, meter.limits)? else { return Ok(None) };
@@ -161,9 +162,9 @@ impl<'a> Shapes<'a> {
             }
         }
         let merged = words.iter().map(|word| sequences.shorten(moves, costs, word)).collect_vec();
-        let solved = puzzle.state(goal);
+
         let mut cheapest = merged.into_iter().chain(words).sorted_by_key(|word| sequences::cost(costs, word));
-        let word = cheapest.find(|word| referee.play(start, word).is_some_and(|end| end == solved));
+        let word = cheapest.find(|word| referee.play(&start, word).is_some_and(|end| end == solved));
         let goals = puzzle.goals()?.unwrap_or_default();
         Ok(word.map(|word| sequences::without_detours(moves, &puzzle.start, &goals, &word)))
     }
@@ -188,8 +189,9 @@ impl Method<Tables<'_>, Vec<Turn>> for ByShape {
             Ok(shapes) => shapes,
             Err(obstacle) => return Ok(refused(obstacle.clone())),
         };
+        shapes.begin(start);
         let goal = shapes.puzzle.goals()?.into_iter().flatten().next();
-        let route = match goal.map(|goal| shapes.route_to(&goal, start, ATTEMPTS[0], &mut meter)).transpose() {
+        let route = match goal.map(|goal| shapes.route_to(&goal, ATTEMPTS[0], &mut meter)).transpose() {
             Ok(route) => route.flatten(),
             Err(End::Halted(crate::search::Halt::Stopped(stop))) => return Err(stop),
             Err(_) => None,
