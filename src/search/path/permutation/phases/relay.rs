@@ -290,9 +290,9 @@ impl Relay {
 }
 
 impl Phase {
-    /// Whether it is too large to meet in the middle.
+    /// Whether it is too large to meet in the middle, and has marks to go by.
     pub fn is_climbed(&self) -> bool {
-        self.size > BigUint::from(10f64.powf(chain::LARGEST_PHASE) as u64)
+        self.view.len() > 0 && self.size > BigUint::from(10f64.powf(chain::LARGEST_PHASE) as u64)
     }
 
     /// Adds the layers that the walks so far, and one that is expected to take so much, would pay for.

@@ -1,8 +1,9 @@
 //! A good solution where the puzzle's shape decides which moves are legal, as on Square-1 or a bandaged cube.
 //!
-//! Two states have one *shape* if the same sequences are legal from both, which the `referee` tells by playing, and by where the
-//! `blocks` of joined pieces lie. The shapes are few enough for a `graph`. Its `loops` at the goal's shape are the moves of an ordinary permutation puzzle, which is solved
-//! in phases from the best of many `entries` into that shape. Nothing here proves anything, and each answer is played through.
+//! Two states have one *shape* if the same sequences are legal from both. The `referee` tells that by where the `blocks` of
+//! joined pieces lie, and by playing. The shapes are few enough for a `graph`. Its `loops` at the goal's shape are the moves of
+//! an ordinary permutation puzzle, which is solved in phases from the best of many `entries` into that shape. Nothing here
+//! proves anything, and each answer is played through.
 
 mod blocks;
 mod entries;
