@@ -36,6 +36,8 @@ impl Checkpoint for PathBuf {
         let draft = self.with_added_extension("puzc-draft");
         let write = || {
             let mut file = File::create(&draft)?;
+            // A cache in the same folder clears away the drafts that nobody has locked.
+            let _ = file.lock();
             file.write_all(format!("{}\n", json!({field: record})).as_bytes())?;
             file.sync_all()?;
             fs::rename(&draft, self)
