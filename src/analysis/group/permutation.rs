@@ -59,13 +59,6 @@ impl Permutation {
         }
     }
 
-    /// These, one after another.
-    pub fn product<'p>(degree: usize, factors: impl IntoIterator<Item = &'p Self>) -> Self {
-        let mut product = Self::identity(degree);
-        factors.into_iter().for_each(|factor| product.follow_with(factor));
-        product
-    }
-
     pub fn commutes_with(&self, other: &Self) -> bool {
         self.iter().zip(other.iter()).all(|(&own, &others)| other.image(own) == self.image(others))
     }

@@ -58,19 +58,33 @@ pub struct Findings<Route> {
 pub struct Deepening {
     bound: u64,
     place: Bookmark,
+    /// Of the pass in hand, and of the one before.
+    pass_work: u64,
+    pub last_work: u64,
 }
 
 impl Deepening {
     /// The version of the tree whose pass is under way, in this run or in one that it resumes. With another, work is lost.
     pub fn version_in_hand(&mut self, best: &Best) -> Option<Version> {
         if let Some(place) = best.bookmark() {
-            *self = Self { bound: best.lower_bound(), place };
+            self.bound = best.lower_bound();
+            self.place = place;
         }
         (self.place.tasks_done > 0 && self.bound == best.lower_bound()).then_some(self.place.version)
     }
 
     /// Finishes the pass for the incumbent's lower bound, which either settles the search or raises that.
     pub fn pass<T: Tree>(&mut self, tree: &T, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
+        let work_before = meter.work;
+        let ended = self.run_tasks(tree, meter, best);
+        self.pass_work += meter.work - work_before;
+        if ended.is_ok() {
+            self.last_work = std::mem::take(&mut self.pass_work);
+        }
+        ended
+    }
+
+    fn run_tasks<T: Tree>(&mut self, tree: &T, meter: &mut Meter<'_>, best: &mut Best) -> Result<(), End> {
         let bound = best.lower_bound();
         let limits = meter.limits;
         limits.check()?;
@@ -78,7 +92,8 @@ impl Deepening {
         let version = tree.version();
         let split = if best.keeps_journal() { digest::hash(tasks.iter().map(|task| tree.digest(task))) } else { 0 };
         if self.version_in_hand(best) != Some(version) || self.place.split != split {
-            *self = Self { bound, place: Bookmark { version, split, ..Bookmark::default() } };
+            self.bound = bound;
+            self.place = Bookmark { version, split, ..Bookmark::default() };
         }
         let place = &mut self.place;
         let first = place.tasks_done.min(tasks.len());

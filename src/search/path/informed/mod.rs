@@ -51,9 +51,6 @@ pub struct BoundedDeepening {
     deepening: Deepening,
     /// Larger databases would not pay within its budget.
     most_work: u64,
-    /// Of the pass in hand, and of the one before.
-    pass_work: u64,
-    last_work: u64,
 }
 
 pub struct BoundedBeam {
@@ -148,7 +145,7 @@ impl Estimator for Adjacency {
 
 impl BoundedDeepening {
     pub fn new(by: By, budget: u64) -> Self {
-        Self { by, deepening: Deepening::default(), most_work: budget / 2, pass_work: 0, last_work: 0 }
+        Self { by, deepening: Deepening::default(), most_work: budget / 2 }
     }
 
     fn pass<E: Estimator>(
@@ -163,14 +160,13 @@ impl BoundedDeepening {
         if best.is_settled() {
             return Ok(());
         }
-        let work_before = meter.work;
-        let tree = DepthFirst { space, start, last_work: self.last_work, turns: &|steps| space.stepper.turns(steps) };
-        let ended = self.deepening.pass(&tree, meter, best);
-        self.pass_work += meter.work - work_before;
-        if ended.is_ok() {
-            self.last_work = std::mem::take(&mut self.pass_work);
-        }
-        ended
+        let tree = DepthFirst {
+            space,
+            start,
+            last_work: self.deepening.last_work,
+            turns: &|steps| space.stepper.turns(steps),
+        };
+        self.deepening.pass(&tree, meter, best)
     }
 }
 
@@ -179,7 +175,7 @@ impl Method<Tables<'_>, Vec<Turn>> for BoundedDeepening {
         let (informed, facts, start) = tables.informed()?;
         while !best.is_settled() {
             let in_hand = self.deepening.version_in_hand(best);
-            self.last_work = in_hand.map_or(self.last_work, |[_, last_work]| last_work);
+            self.deepening.last_work = in_hand.map_or(self.deepening.last_work, |[_, last_work]| last_work);
             if self.by == By::Adjacency {
                 self.pass(&informed.by_adjacency(), start, meter, best)?;
                 continue;
@@ -187,7 +183,9 @@ impl Method<Tables<'_>, Vec<Turn>> for BoundedDeepening {
             let slides = informed.bounds.slides.as_ref().expect(UNLICENSED);
             let earned = match in_hand {
                 Some([group_size, _]) => Databases::price(slides, group_size as usize),
-                None => (informed.work + GROWTH_OF_A_PASS * self.last_work).min(self.most_work).max(FIRST_WORK),
+                None => {
+                    (informed.work + GROWTH_OF_A_PASS * self.deepening.last_work).min(self.most_work).max(FIRST_WORK)
+                }
             };
             let space = informed.by_patterns(earned, facts, meter)?;
             let work_before = meter.work;

@@ -157,6 +157,18 @@ pub fn cost(costs: &[u64], word: &[Action]) -> u64 {
     word.iter().fold(0, |total, &action| total.saturating_add(costs[action as usize]))
 }
 
+pub fn effect(moves: &[Permutation], word: &[Action]) -> Permutation {
+    let mut effect = Permutation::identity(moves[0].len());
+    word.iter().for_each(|&action| effect.follow_with(&moves[action as usize]));
+    effect
+}
+
+/// The first of the moves that undoes this one.
+pub fn undoing(moves: &[Permutation], action: &Permutation) -> Option<Action> {
+    let inverse = action.inverse();
+    Some(moves.iter().position(|other| *other == inverse)? as Action)
+}
+
 /// Stops at the first goal, and leaves out every stretch that comes back to where it began.
 pub fn without_detours(moves: &[Permutation], start: &Colouring, goals: &[Colouring], word: &[Action]) -> Word {
     let mut trail = vec![start.clone()];

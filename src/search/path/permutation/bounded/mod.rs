@@ -40,9 +40,6 @@ const MOVES_FOR_A_TOKEN: usize = 64;
 pub struct PatternDeepening {
     deepening: Deepening,
     has_begun: bool,
-    /// Of the pass in hand, and of the one before.
-    pass_work: u64,
-    last_work: u64,
 }
 
 /// What is kept from one start to the next.
@@ -156,20 +153,18 @@ impl Method<Tables<'_>, Vec<Turn>> for PatternDeepening {
                 continue;
             }
             let in_hand = self.deepening.version_in_hand(best);
-            self.last_work = in_hand.map_or(self.last_work, |[last_work, _]| last_work);
-            let earned = bounds.work.saturating_add(self.last_work.saturating_mul(GROWTH_OF_A_PASS));
+            self.deepening.last_work = in_hand.map_or(self.deepening.last_work, |[last_work, _]| last_work);
+            let earned = bounds.work.saturating_add(self.deepening.last_work.saturating_mul(GROWTH_OF_A_PASS));
             if !meter.is_behind && bounds.next.as_ref().is_some_and(|next| price(tokens, next) <= earned) {
                 bounds.grow(tokens, meter)?;
                 continue;
             }
             let branching = table.forwards(tokens, sequences);
-            let tree = Bounded { branching, table, bounds, start: &start, last_work: self.last_work };
+            let tree = Bounded { branching, table, bounds, start: &start, last_work: self.deepening.last_work };
             let work_before = meter.work;
             let ended = self.deepening.pass(&tree, meter, best);
             bounds.work += meter.work - work_before;
-            self.pass_work += meter.work - work_before;
             ended?;
-            self.last_work = std::mem::take(&mut self.pass_work);
         }
     }
 

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use num_bigint::BigUint;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::super::sequences::{Action, Sequences, Word};
+use super::super::sequences::{Action, Sequences, Word, undoing};
 use super::super::tokens::Spot;
 use super::chain::{self, Subgroup};
 use super::climb::Climb;
@@ -144,9 +144,8 @@ impl Relay {
         let is_short = |both: Permutation| both.is_identity() || singles.contains(&both);
         let merge =
             moves.iter().map(|first| moves.iter().map(|second| is_short(first.then(second))).collect()).collect();
-        let inverse =
-            |action: &Permutation| Some(moves.iter().position(|other| action.then(other).is_identity())? as Action);
-        let inverses = moves.iter().map(inverse).collect::<Option<_>>().filter(|_| unseen.is_trivial());
+        let inverses =
+            moves.iter().map(|action| undoing(moves, action)).collect::<Option<_>>().filter(|_| unseen.is_trivial());
         Ok(Some(Self { moves: moves.to_vec(), goal: goal.to_vec(), merge, inverses, phases }))
     }
 

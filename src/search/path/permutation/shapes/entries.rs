@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::sequences::{Edge, Sequences, Word};
+use super::super::sequences::{self, Action, Edge, Sequences, Word};
 use super::graph::Graph;
 use crate::analysis::group::{Group, Permutation};
 use crate::search::engine::{End, Meter};
@@ -28,20 +28,15 @@ struct Found {
 }
 
 impl Entries<'_, '_> {
-    /// Each with the position that it leaves, the shortest first.
-    pub fn list(mut self, shape: u32, position: &Permutation) -> Result<Vec<(Word, Permutation)>, End> {
+    /// Each with the position that it leaves, the shortest first. `way` is one of the shortest from the shape.
+    pub fn list(mut self, shape: u32, way: &[Action], position: &Permutation) -> Result<Vec<(Word, Permutation)>, End> {
         let deadline = self.meter.work + MOST_WORK;
-        let mut found = Found { entries: Vec::new(), seen: FxHashSet::default(), word: Word::new(), deadline };
+        let mut found = Found { entries: Vec::new(), seen: FxHashSet::default(), word: way.to_vec(), deadline };
         // The order in which the automaton wants the moves may be illegal.
-        if let Some(word) = self.graph.way_home(shape) {
-            let effect = Permutation::product(position.len(), word.iter().map(|&action| &self.moves[action as usize]));
-            found.word = word;
-            self.arrive(position.then(&effect), &mut found);
-            for length in std::mem::take(&mut found.word).len()
-                ..self.graph.shapes[shape as usize].distance as usize + LONGEST_DETOUR
-            {
-                self.descend(shape, 0, position.clone(), length, &mut found)?;
-            }
+        self.arrive(position.then(&sequences::effect(self.moves, way)), &mut found);
+        found.word.clear();
+        for length in way.len()..way.len() + LONGEST_DETOUR {
+            self.descend(shape, 0, position.clone(), length, &mut found)?;
         }
         Ok(found.entries)
     }

@@ -4,7 +4,7 @@
 
 use itertools::Itertools;
 
-use super::super::sequences::{Action, Word};
+use super::super::sequences::{self, Action, Word};
 use super::graph::{FAR, Graph};
 use super::referee::{Position, Referee};
 use crate::analysis::group::{Group, Permutation};
@@ -36,12 +36,13 @@ impl Loops<'_, '_> {
     /// The shortest loops, enough to generate all but one part in `index` of their group; and generators of all of it.
     pub fn find(mut self, index: u32) -> Result<(Vec<Loop>, Vec<Permutation>), Stop> {
         let turnings = self.turnings();
+        let home = self.referee.signature(self.goal, SCRUTINY);
         let mut whole = Group::probable(self.moves[0].len(), &[], self.limits)?;
         let mut group = whole.clone();
         let mut rng = fastrand::Rng::with_seed(0);
         for &turning in (0..SAMPLES).filter_map(|_| rng.choice(&turnings)) {
             let next = self.through(turning);
-            if !whole.contains(&next.effect) && self.keeps_shape(&next.word) {
+            if !whole.contains(&next.effect) && self.ends_in(home, &next.word) {
                 whole = self.widened(&whole, &next)?;
             }
         }
@@ -56,7 +57,7 @@ impl Loops<'_, '_> {
             }
             let is_new = !group.contains(&next.effect);
             let is_known = next.effect.is_identity() || loops.iter().any(|other| other.effect == next.effect);
-            if (is_new || loops.len() < MOST_SPARE_LOOPS && !is_known) && self.keeps_shape(&next.word) {
+            if (is_new || loops.len() < MOST_SPARE_LOOPS && !is_known) && self.ends_in(home, &next.word) {
                 if is_new {
                     group = self.widened(&group, &next)?;
                     needed = next.word.len();
@@ -91,13 +92,11 @@ impl Loops<'_, '_> {
             .flatten()
             .flatten()
             .collect();
-        let effect = Permutation::product(self.moves[0].len(), word.iter().map(|&action| &self.moves[action as usize]));
-        Loop { word, effect }
+        Loop { effect: sequences::effect(self.moves, &word), word }
     }
 
-    fn keeps_shape(&mut self, word: &[Action]) -> bool {
-        let Some(end) = self.referee.play(self.goal, word) else { return false };
-        self.referee.signature(&end, SCRUTINY) == self.referee.signature(self.goal, SCRUTINY)
+    fn ends_in(&mut self, signature: u64, word: &[Action]) -> bool {
+        self.referee.play(self.goal, word).is_some_and(|end| self.referee.signature(&end, SCRUTINY) == signature)
     }
 
     fn widened(&self, group: &Group, next: &Loop) -> Result<Group, Stop> {
@@ -105,10 +104,7 @@ impl Loops<'_, '_> {
     }
 
     fn inverse(&mut self, Loop { word, effect }: &Loop) -> Option<Loop> {
-        let undoing = |&action: &Action| {
-            let inverse = self.moves[action as usize].inverse();
-            Some(self.moves.iter().position(|other| *other == inverse)? as Action)
-        };
+        let undoing = |&action: &Action| sequences::undoing(self.moves, &self.moves[action as usize]);
         let word: Word = word.iter().rev().map(undoing).collect::<Option<_>>()?;
         self.referee.play(self.goal, &word).map(|_| Loop { word, effect: effect.inverse() })
     }

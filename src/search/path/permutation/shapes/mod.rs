@@ -16,7 +16,7 @@ use itertools::Itertools;
 use super::phases::{Relay, Request};
 use super::sequences::{self, Sequences, Word};
 use super::turns;
-use crate::analysis::group::{Group, Permutation};
+use crate::analysis::group::Group;
 use crate::analysis::pieces::{Cells, Colouring, PermutationPuzzle, moved};
 use crate::analysis::{Licence, Obstacle};
 use crate::diagnostic::grouped;
@@ -101,15 +101,15 @@ impl<'a> Shapes<'a> {
 
     fn solve(&mut self, start: &[u16], meter: &mut Meter<'_>) -> Result<Option<Word>, End> {
         self.begin(start);
-        if let Some(word) = self.follow(meter)? {
+        let goals = self.puzzle.goals()?.unwrap_or_default();
+        if let Some(word) = self.follow(&goals, meter)? {
             return Ok(Some(word));
         }
-        let goals = self.puzzle.goals()?.unwrap_or_default();
         for (attempt, goal) in ATTEMPTS.into_iter().cartesian_product(goals.iter().take(GOALS_TRIED)) {
             self.route = self.route_to(goal, attempt, meter)?;
             if self.route.is_none() && attempt.steps > 0 {
                 break;
-            } else if let Some(word) = self.follow(meter)? {
+            } else if let Some(word) = self.follow(&goals, meter)? {
                 return Ok(Some(word));
             }
         }
@@ -142,16 +142,17 @@ impl<'a> Shapes<'a> {
         Ok(Some(Route { goal: goal.clone(), graph, whole, loops, group, relay }))
     }
 
-    fn follow(&mut self, meter: &mut Meter<'_>) -> Result<Option<Word>, End> {
+    fn follow(&mut self, goals: &[Colouring], meter: &mut Meter<'_>) -> Result<Option<Word>, End> {
         let Self { puzzle, referee, costs, sequences, route: Some(route) } = self else { return Ok(None) };
         let Route { goal, graph, whole, loops, group, relay } = route;
         let moves = &puzzle.pieces.moves;
         let [solved, start] = [&*goal, &puzzle.start].map(|colouring| Position::new(puzzle, colouring));
         let Some(shape) = graph.shape_of(referee, &start) else { return Ok(None) };
         let Some(way) = graph.way_home(shape) else { return Ok(None) };
-        let effect = Permutation::product(goal.len(), way.iter().map(|&action| &moves[action as usize]));
+        let effect = sequences::effect(moves, &way);
         let Some(rest) = whole.carrying(&moved(&puzzle.start, &effect), goal, meter.limits)? else { return Ok(None) };
-        let entries = Entries { graph, moves, sequences, group, meter }.list(shape, &effect.then(&rest).inverse())?;
+        let entries =
+            Entries { graph, moves, sequences, group, meter }.list(shape, &way, &effect.then(&rest).inverse())?;
 
         let mut words = Vec::from_iter(rest.is_identity().then_some(way));
         if let Some(relay) = relay {
@@ -166,8 +167,8 @@ impl<'a> Shapes<'a> {
 
         let mut cheapest = merged.into_iter().chain(words).sorted_by_key(|word| sequences::cost(costs, word));
         let word = cheapest.find(|word| referee.play(&start, word).is_some_and(|end| end == solved));
-        let goals = puzzle.goals()?.unwrap_or_default();
-        Ok(word.map(|word| sequences::without_detours(moves, &puzzle.start, &goals, &word)))
+
+        Ok(word.map(|word| sequences::without_detours(moves, &puzzle.start, goals, &word)))
     }
 }
 
