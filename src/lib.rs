@@ -40,6 +40,7 @@ mod lower;
 #[cfg(feature = "cli")]
 mod lsp;
 mod meaning;
+mod odds;
 mod output;
 mod picture;
 mod play;

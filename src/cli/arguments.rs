@@ -10,8 +10,11 @@ use super::cache::Listing;
 use super::convert::{Export, Import};
 use super::long_run::{LongRunOptions, Merge};
 use super::play::Play;
+use super::usage;
+use crate::diagnostic::Diagnostic;
 use crate::driver::Setup;
 use crate::ir::Class;
+use crate::odds::Question;
 use crate::search::Effort;
 
 const EXAMPLES: &str = "\
@@ -31,6 +34,8 @@ Examples:
   puzc solve rubiks-cube.puz --scramble \"R U R' U'\"
   puzc solve top-spin.puz --optimal --set 'endgame=0..<24'
   puzc solve jugs.puz --steps
+  puzc solve mastermind.puz --average
+  puzc solve wordle.puz --chance --within 3 --opening crane
   puzc solve queens.puz --count --set n=10 --format json";
 
 const EXPLORE_EXAMPLES: &str = "\
@@ -105,6 +110,7 @@ pub enum Command {
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("long").args(["count", "optimal"]).multiple(true))]
+#[command(group = ArgGroup::new("asked").args(["average", "chance", "opening"]).multiple(true).conflicts_with_all(["count", "all", "checkpoint", "shard"]))]
 pub struct Solve {
     /// The puzzle, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
@@ -133,6 +139,8 @@ pub struct Solve {
     /// Solve one scramble for each line of this file
     #[arg(long, value_name = "PATH", conflicts_with_all = ["scramble", "random"])]
     pub scrambles: Option<PathBuf>,
+    #[command(flatten)]
+    pub question: QuestionOptions,
     #[command(flatten)]
     pub puzzle: PuzzleOptions,
     #[command(flatten)]
@@ -186,6 +194,11 @@ pub struct Verify {
     /// A file with the solution, as `solve` prints it or as a list of moves, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub solution: PathBuf,
+    /// Allow no play to cost more than this. With --chance, one that would is lost
+    #[arg(long, value_name = "COST", allow_negative_numbers = true, value_parser = cost)]
+    pub within: Option<u64>,
+    #[command(flatten)]
+    pub question: QuestionOptions,
     #[command(flatten)]
     pub puzzle: PuzzleOptions,
 }
@@ -214,6 +227,19 @@ pub struct Fmt {
     /// Change nothing; list the files that would change, and exit 1 if there are any
     #[arg(long)]
     pub check: bool,
+}
+
+#[derive(Args)]
+pub struct QuestionOptions {
+    /// Let fair chance pick the secrets, and judge by the expected cost. The strategy must still win
+    #[arg(long, conflicts_with = "chance")]
+    pub average: bool,
+    /// Let fair chance pick the secrets, and judge by the probability of winning, --within a cost or not
+    #[arg(long)]
+    pub chance: bool,
+    /// Begin with these moves, whatever is seen
+    #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
+    pub opening: Option<String>,
 }
 
 #[derive(Args)]
@@ -300,7 +326,27 @@ impl From<Backend> for Class {
     }
 }
 
+impl QuestionOptions {
+    pub fn setup(&self, within: Option<u64>, puzzle: &PuzzleOptions) -> Result<Setup, Diagnostic> {
+        if self.average && within.is_some() {
+            return Err(usage("`--average` cannot go with `--within`")
+                .note("an average is over plays of any cost, all of which must win")
+                .help("for the best chance of winning within a cost, use `--chance --within`"));
+        }
+        let question = match (self.average, self.chance) {
+            (true, _) => Question::Average,
+            (_, true) => Question::Chance { within },
+            _ => Question::Worst,
+        };
+        Ok(Setup { question, opening: self.opening.clone(), ..puzzle.setup() })
+    }
+}
+
 impl Solve {
+    pub fn setup(&self) -> Result<Setup, Diagnostic> {
+        Ok(Setup { scrambles: self.scrambles.clone(), ..self.question.setup(self.within, &self.puzzle)? })
+    }
+
     pub fn effort(&self) -> Effort {
         match (self.optimal, self.quick) {
             (true, _) => Effort::Optimal,
@@ -329,7 +375,7 @@ impl PuzzleOptions {
     }
 }
 
-fn cost(text: &str) -> Result<u64, String> {
+pub fn cost(text: &str) -> Result<u64, String> {
     text.parse().map_err(|_| "a cost is a whole number, and never less than 0".into())
 }
 

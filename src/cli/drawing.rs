@@ -15,7 +15,7 @@ pub fn solve(arguments: &Solve, console: &Console, limits: &Limits) -> Result<St
             .help("leave out `--all`, `--scrambles`, `--shard` and `--checkpoint`, or use `--format text`")
             .into());
     }
-    let puzzle = compile(&arguments.file, &arguments.puzzle.setup(), console, limits)?;
+    let puzzle = compile(&arguments.file, &arguments.setup()?, console, limits)?;
     let mut searcher = Searcher::new(&puzzle, limits);
     searcher.keeps_steps = true;
     searcher.within = arguments.within;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueHint};
 
-use super::arguments::PuzzleOptions;
+use super::arguments::{PuzzleOptions, QuestionOptions, cost};
 use super::console::has_colour;
 use super::{Console, Format, Status, usage};
 use crate::diagnostic::Failure;
@@ -29,6 +29,11 @@ pub struct Play {
     /// Let puzc play a game with secrets, while you report what happens
     #[arg(long)]
     coach: bool,
+    /// With --chance: the most that the game may cost
+    #[arg(long, requires = "chance", value_name = "COST", allow_negative_numbers = true, value_parser = cost)]
+    within: Option<u64>,
+    #[command(flatten)]
+    question: QuestionOptions,
     #[command(flatten)]
     puzzle: PuzzleOptions,
     /// The time limit, which holds for each hint and not for the game.
@@ -45,7 +50,7 @@ pub fn run(arguments: &Play, console: &Console, limits: &Limits) -> Result<Statu
     }
     let allowance = Allowance::new(limits, arguments.time);
     let project = driver::load(&console.sources, &arguments.file)?;
-    let setup = arguments.puzzle.setup();
+    let setup = arguments.question.setup(arguments.within, &arguments.puzzle)?;
     let ended = if arguments.web {
         let port = arguments.port.unwrap_or(0);
         let cannot = |error: io::Error| usage(format!("cannot serve on port {port}: {}", error.kind()));

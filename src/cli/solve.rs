@@ -7,7 +7,7 @@ use super::series::{self, Series};
 use super::{Console, Status, long_run, usage};
 use crate::analysis::warnings::start_is_goal;
 use crate::diagnostic::Failure;
-use crate::driver::{Outcome, Puzzle, Searcher, Setup};
+use crate::driver::{Outcome, Puzzle, Searcher};
 use crate::limits::Limits;
 use crate::output::sweep::Entry;
 use crate::output::{self, counted, heading};
@@ -20,7 +20,7 @@ pub fn run(arguments: &Solve, console: &Console, limits: &Limits) -> Result<Stat
             .help("add `--all` to list solutions, or use `--count`")
             .into());
     }
-    let setup = Setup { scrambles: arguments.scrambles.clone(), ..arguments.puzzle.setup() };
+    let setup = arguments.setup()?;
     series::run(&arguments.file, &setup, console, limits, |puzzle, searcher, series| {
         searcher.keeps_steps = arguments.steps;
         searcher.within = arguments.within;

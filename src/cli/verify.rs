@@ -14,11 +14,19 @@ pub fn run(arguments: &Verify, console: &Console, limits: &Limits) -> Result<Sta
     if arguments.file == Path::new("-") && arguments.solution == Path::new("-") {
         return Err(usage("the puzzle and the solution cannot both come from standard input").into());
     }
+    let setup = arguments.question.setup(arguments.within, &arguments.puzzle)?;
     let project = driver::load(&console.sources, &arguments.file)?;
     let solution = driver::read_source(&console.sources, &arguments.solution)?;
     console.meter.switch_on();
-    let puzzle = Cases::new(project, &arguments.puzzle.setup(), limits)?.only()?;
-    let judgement = puzzle.verify(&solution, limits)?;
+    let puzzle = Cases::new(project, &setup, limits)?.only()?;
+    let judgement = match (puzzle.verify(&solution, limits)?, arguments.within) {
+        (Judgement::Valid { cost }, Some(most)) if cost > most => Judgement::TooDear { cost, most },
+        (judgement, _) => judgement,
+    };
     console.result(|| output::verify::text(&puzzle, &judgement), || output::verify::json(&puzzle, &judgement));
-    console.exit(if matches!(judgement, Judgement::Valid { .. }) { Status::Success } else { Status::Negative })
+    console.exit(if matches!(judgement, Judgement::Valid { .. } | Judgement::Weighed(_)) {
+        Status::Success
+    } else {
+        Status::Negative
+    })
 }

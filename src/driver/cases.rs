@@ -82,6 +82,8 @@ impl<'a> Cases<'a> {
         let options = Options {
             state: state.transpose()?,
             moves: setup.moves.as_ref().map(|text| sources.add("--moves", None, text)),
+            question: setup.question,
+            opening: setup.opening.as_ref().map(|text| sources.add("--opening", None, text)),
             backend: setup.backend,
             no_symmetry: setup.no_symmetry,
         };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
 
 use super::explore::explore_as;
 use super::puzzle::Options;
@@ -12,6 +13,7 @@ use crate::ir::Class;
 use crate::limits::{Limits, Stop};
 use crate::meaning::tree::Expectation;
 use crate::meaning::{Measure, Project, Setting, Settings, Value};
+use crate::odds::Question;
 use crate::search::{Count, Counts, Effort, Explored, Scope, StateLayers, parallel};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,7 +35,7 @@ pub enum Finding {
     Holds,
     /// With the results that were worked out.
     Fails {
-        found: Vec<(&'static str, String)>,
+        found: Vec<(String, String)>,
     },
     Broken(Vec<Diagnostic>),
     Stopped(Stop),
@@ -99,18 +101,26 @@ fn check(
         counts: None,
         exploration: None,
         beliefs: None,
+        odds: FxHashMap::default(),
     };
     let mut found = Vec::new();
     let holds = puzzle.program.meets(expectation, &mut |measure| {
         let value = results.measure(measure)?;
-        let kind = if let Measure::Layers(_) = measure { Measure::Layers(None) } else { measure };
-        for (name, _) in Measure::NAMES.iter().filter(|(_, named)| *named == kind) {
-            found.retain(|(earlier, _)| earlier != name);
-            found.push((*name, value.to_string()));
-        }
+        let name = name_of(measure);
+        found.retain(|(earlier, _)| *earlier != name);
+        found.push((name, value.to_string()));
         Ok(value)
     })?;
     Ok(if holds { Finding::Holds } else { Finding::Fails { found } })
+}
+
+fn name_of(measure: Measure) -> String {
+    let kind = match measure {
+        Measure::Chance(Some(most)) => return format!("chance({most})"),
+        Measure::Layers(_) => Measure::Layers(None),
+        other => other,
+    };
+    Measure::NAMES.iter().filter(|(_, named)| *named == kind).map(|(name, _)| *name).collect()
 }
 
 /// The results for one `expect`, each worked out at most once.
@@ -123,6 +133,7 @@ struct Results<'a> {
     counts: Option<Counts>,
     exploration: Option<StateLayers>,
     beliefs: Option<u64>,
+    odds: FxHashMap<Question, Value>,
 }
 
 impl Results<'_> {
@@ -136,7 +147,34 @@ impl Results<'_> {
             Measure::Diameter => self.layers(None)?.len().saturating_sub(1).into(),
             Measure::Layers(depth) => Value::list(self.layers(depth)?.iter().copied().map(number).collect()),
             Measure::Beliefs => number(self.beliefs()?),
+            Measure::Average => self.odds(Question::Average)?,
+            Measure::Chance(within) => self.odds(Question::Chance { within })?,
         })
+    }
+
+    fn odds(&mut self, question: Question) -> Result<Value, Failure> {
+        if let Some(known) = self.odds.get(&question) {
+            return Ok(known.clone());
+        }
+        let outcome = self.searcher.solve(&Puzzle { question, ..self.solved_as.clone() }, Effort::Optimal)?;
+        let value = match (&outcome.odds, outcome.answer.stopped) {
+            _ if outcome.is_unsolvable() => {
+                if question.is_chance() {
+                    0i64.into()
+                } else {
+                    Value::Endless
+                }
+            }
+            (Some(odds), _) if outcome.is_optimal() => odds.bound.clone().into(),
+            (_, Some(stop)) => return Err(stop.into()),
+            (_, None) => {
+                let error = usage("this cannot be worked out exactly")
+                .note("the player can come to believe endlessly many things, and no strategy was found to meet the bound")
+                .help("`puzc solve` gives the bounds; `chance(N)` limits the cost of a play");
+                return Err(self.blamed(error).into());
+            }
+        };
+        Ok(self.odds.entry(question).or_insert(value).clone())
     }
 
     fn cost(&mut self, least: bool) -> Result<Option<u64>, Failure> {

@@ -10,9 +10,13 @@ mod explore;
 mod foreign;
 mod input;
 pub mod long_run;
+mod lookahead;
+mod opening;
 mod parameters;
 mod pasting;
 mod puzzle;
+pub mod referee;
+mod replay;
 mod restrict;
 pub mod shipped;
 mod solve;
@@ -28,11 +32,13 @@ pub use explain::{Description, describe};
 pub use explore::explore;
 pub use foreign::import;
 pub use input::{load, load_source, read_source, unreadable};
+pub use lookahead::{Lookahead, Loss};
 pub use puzzle::Puzzle;
-pub use solve::{Outcome, Searcher, Solution};
+pub use solve::{Odds, Outcome, Searcher, Solution};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::ir::Class;
+use crate::odds::Question;
 pub use crate::search::{Explored, Scope};
 
 /// How long a stopped run has to check and print what it found.
@@ -54,6 +60,9 @@ pub struct Setup {
     /// A scramble, a pattern, or the path of a file with one.
     pub target: Option<String>,
     pub moves: Option<String>,
+    pub question: Question,
+    /// The moves that a solution must begin with.
+    pub opening: Option<String>,
     pub backend: Option<Class>,
     pub no_symmetry: bool,
     /// Whether every ground move must be listed, as exploring needs.

@@ -13,8 +13,9 @@ use crate::limits::Limits;
 use crate::lower::{self, Compiled};
 use crate::meaning::tree::Block;
 use crate::meaning::{Budget, Program, Project, Settings};
-use crate::reference::Beginning;
+use crate::odds::Question;
 use crate::reference::verify::{Judgement, Kind, Verifier};
+use crate::reference::{Beginning, Call};
 use crate::search::{Halt, Problem, cover, path};
 
 #[derive(Clone)]
@@ -23,6 +24,9 @@ pub struct Puzzle {
     pub rules: Arc<Rules>,
     pub symmetries: Arc<Symmetries>,
     pub starts: Arc<[Start]>,
+    pub question: Question,
+    /// The moves that a solution must begin with.
+    pub opening: Option<Arc<Source>>,
     pub backend: Class,
     pub warnings: Vec<Diagnostic>,
     /// Each parameter's value, in `.puz` notation.
@@ -37,6 +41,8 @@ pub struct Puzzle {
 pub(super) struct Options {
     pub state: Option<Block>,
     pub moves: Option<Arc<Source>>,
+    pub question: Question,
+    pub opening: Option<Arc<Source>>,
     pub backend: Option<Class>,
     pub no_symmetry: bool,
 }
@@ -110,6 +116,8 @@ impl Puzzle {
         let puzzle = Self {
             params: program.params().map(|(name, value)| (name.to_owned(), value.to_string())).collect(),
             program: Arc::new(program),
+            question: options.question,
+            opening: options.opening.clone(),
             backend: options.backend.unwrap_or(rules.class),
             rules: Arc::new(rules),
             symmetries: Arc::new(symmetries),
@@ -144,7 +152,7 @@ impl Puzzle {
     }
 
     pub fn verifier(&self, limits: Limits) -> Verifier<'_> {
-        let starts = self.starts.iter().map(|start| Beginning { seen: start.seen.clone(), state: start.state.clone() });
+        let starts = self.starts.iter().cloned().map(|Start { seen, state, weight }| Beginning { seen, state, weight });
         let kind = match self.rules.class {
             Class::Belief => Kind::Strategy,
             Class::Cover => Kind::Cover,
@@ -157,7 +165,23 @@ impl Puzzle {
     pub fn verify(&self, solution: &Source, limits: &Limits) -> Result<Judgement, Failure> {
         let mut verifier = self.verifier(limits.clone());
         let written = verifier.read(solution)?;
-        verifier.judge(&written)
+        let judgement = match self.question {
+            Question::Worst => verifier.judge(&written)?,
+            question => verifier.weigh(&written, question, false, None)?,
+        };
+        match self.opening.as_ref().filter(|_| !matches!(judgement, Judgement::Invalid(_))) {
+            Some(opening) => Ok(verifier.departure(&written, opening)?.map_or(judgement, Judgement::Invalid)),
+            None => Ok(judgement),
+        }
+    }
+
+    /// Refuses a move that `--moves` has left out.
+    pub fn check_in_use(&self, call: &Call) -> Result<(), Diagnostic> {
+        let name = self.program.move_text(&call.action);
+        if self.rules.families.is_empty() && self.rules.moves.iter().all(|action| action.name != name) {
+            return Err(usage(format!("`{name}` is not among the moves in use")));
+        }
+        Ok(())
     }
 
     /// Has the interpreter put a fault that a search met into words.
@@ -174,7 +198,8 @@ impl Puzzle {
 
     /// The same puzzle from states that its moves reach, where all that was proved of it still holds.
     pub(super) fn starting_at(&self, starts: Vec<Beginning>) -> Self {
-        let starts = starts.into_iter().map(|Beginning { seen, state }| Start { seen, state }).collect();
+        let starts =
+            starts.into_iter().map(|Beginning { seen, state, weight }| Start { seen, state, weight }).collect();
         Self { starts, ..self.clone() }
     }
 
@@ -186,7 +211,7 @@ impl Puzzle {
         }
         let mut solver = path::Solver::new(Problem { rules: &self.rules, symmetries: &self.symmetries, limits });
         let state = solver.random_state(self.start(), seed).map_err(|halt| self.failure(halt))?;
-        self.starts = [Start { seen: self.starts[0].seen.clone(), state }].into();
+        self.starts = [Start { seen: self.starts[0].seen.clone(), ..state.into() }].into();
         Ok(())
     }
 

@@ -2,14 +2,16 @@
 
 use std::ops::ControlFlow;
 
+use super::replay::Checker;
 use super::{Puzzle, usage};
 use crate::analysis::warnings;
-use crate::diagnostic::{Code, Diagnostic, Failure};
-use crate::ir::{Class, Rules, State};
+use crate::diagnostic::{Diagnostic, Failure};
+use crate::ir::{Class, Rules, Start, State};
 use crate::limits::{Limits, Stop};
+use crate::odds::{Fraction, Question};
 use crate::picture::Artist;
-use crate::reference::verify::{Judgement, Knowledge, Verifier};
-use crate::search::{self, Answer, Backend, Counts, Effort, Halt, Problem, Verdict, Witness};
+use crate::reference::verify::{Knowledge, Worth};
+use crate::search::{self, Answer, Backend, Counts, Effort, Estimate, Halt, Problem, Verdict, Witness};
 use crate::solution::{Plan, Strategy, moves_text, strategy_text};
 
 /// What was proved about one start.
@@ -20,6 +22,24 @@ pub struct Outcome {
     pub warnings: Vec<Diagnostic>,
     /// The most that a solution was allowed to cost. Only those count, and `Unsolvable` means that there is none of them.
     pub within: Option<u64>,
+    /// Unless the question was the worst case. The costs in `answer` then claim nothing.
+    pub odds: Option<Odds>,
+}
+
+/// What was proved against fair chance.
+#[derive(Clone, Debug)]
+pub struct Odds {
+    pub question: Question,
+    /// The best value that is not ruled out.
+    pub bound: Fraction,
+    /// That of the solution, by the interpreter.
+    pub worth: Option<Worth>,
+}
+
+/// What a search found, before the interpreter has seen it.
+pub(super) struct Found {
+    pub answer: Answer<Solution>,
+    pub estimate: Estimate,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -52,7 +72,12 @@ impl Outcome {
     }
 
     pub fn is_optimal(&self) -> bool {
-        self.cost() == Some(self.answer.lower_bound)
+        match &self.odds {
+            Some(Odds { bound, worth, .. }) => {
+                worth.as_ref().is_some_and(|worth| worth.is_exact && worth.value == *bound)
+            }
+            None => self.cost() == Some(self.answer.lower_bound),
+        }
     }
 
     pub fn is_unsolvable(&self) -> bool {
@@ -62,7 +87,7 @@ impl Outcome {
 
 impl From<Answer<Solution>> for Outcome {
     fn from(answer: Answer<Solution>) -> Self {
-        Self { answer, counts: None, warnings: Vec::new(), within: None }
+        Self { answer, counts: None, warnings: Vec::new(), within: None, odds: None }
     }
 }
 
@@ -87,11 +112,49 @@ impl<'a> Searcher<'a> {
     }
 
     pub fn solve(&mut self, puzzle: &Puzzle, effort: Effort) -> Result<Outcome, Failure> {
-        let answer = match self.within {
-            Some(most) => self.backend(puzzle.backend).solve_within(&puzzle.starts, effort, most),
-            None => self.backend(puzzle.backend).solve(&puzzle.starts, effort),
+        let found = match &puzzle.opening {
+            Some(opening) => self.search_after(puzzle, opening, effort),
+            None => self.search(puzzle, &puzzle.starts, 0, effort),
         };
-        self.checked(puzzle, answer)
+        let found = match found {
+            Err(Failure::Stopped(stop)) => Found::from(Answer { stopped: Some(stop), ..Answer::default() }),
+            found => found?,
+        };
+        self.replayed(puzzle, found)
+    }
+
+    /// The most that a play may cost.
+    pub(super) fn ceiling(&self, puzzle: &Puzzle) -> Option<u64> {
+        puzzle.question.within().or(self.within)
+    }
+
+    /// Answers the puzzle's question from these starts, which play has come to at this cost.
+    pub(super) fn search(
+        &mut self,
+        puzzle: &Puzzle,
+        starts: &[Start],
+        spent: u64,
+        effort: Effort,
+    ) -> Result<Found, Failure> {
+        let ceiling = self.ceiling(puzzle).map(|most| most.saturating_sub(spent));
+        let question = puzzle.question.after(spent);
+        let backend = self.backend(puzzle.backend);
+        let written = |answer: Answer<Witness>| answer.map(|witness| Solution::of(witness, &puzzle.rules));
+        if let Some(weigher) = backend.weigher().filter(|_| puzzle.is_hidden() && question != Question::Worst) {
+            let (answer, estimate) = weigher.weigh(starts, question, effort).map_err(|halt| puzzle.failure(halt))?;
+            return Ok(Found { answer: written(answer), estimate });
+        }
+        let answer = match ceiling {
+            Some(most) => backend.solve_within(starts, effort, most),
+            None => backend.solve(starts, effort),
+        };
+        let mut found = Found::from(written(answer.map_err(|halt| puzzle.failure(halt))?));
+        // With nothing hidden, any solution is sure to win.
+        if question.is_chance() {
+            found.estimate.floor = Fraction::ZERO;
+            found.estimate.loss = found.estimate.loss.map(|_| Fraction::ZERO);
+        }
+        Ok(found)
     }
 
     /// A count that a limit stops has no `counts`.
@@ -151,36 +214,56 @@ impl<'a> Searcher<'a> {
     }
 
     pub(super) fn checked(&self, puzzle: &Puzzle, answer: Result<Answer<Witness>, Halt>) -> Result<Outcome, Failure> {
-        let answer = match answer {
-            Ok(answer) => answer,
-            Err(Halt::Stopped(stop)) => return Ok(self.unknown(stop)),
-            Err(halt) => return Err(puzzle.failure(halt)),
-        };
-        let Answer { lower_bound, stopped, nodes, .. } = answer;
-        let methods = answer.methods.clone();
-        let mut outcome = Outcome::from(match Checker::new(puzzle, self).check_answer(puzzle, answer) {
-            Err(Failure::Stopped(stop)) => {
-                Answer { lower_bound, stopped: stopped.or(Some(stop)), nodes, methods, verdict: Verdict::Unknown }
+        match answer {
+            Ok(answer) => self.replayed(puzzle, answer.map(|witness| Solution::of(witness, &puzzle.rules)).into()),
+            Err(Halt::Stopped(stop)) => Ok(self.unknown(stop)),
+            Err(halt) => Err(puzzle.failure(halt)),
+        }
+    }
+
+    fn replayed(&self, puzzle: &Puzzle, Found { mut answer, estimate }: Found) -> Result<Outcome, Failure> {
+        let question = puzzle.question;
+        let mut worth = None;
+        if let Verdict::Solved { solution, cost } = &mut answer.verdict {
+            let mut checker = Checker::new(puzzle, self);
+            let checked = match question {
+                Question::Worst => checker.check(solution, answer.lower_bound, cost),
+                _ => checker.weigh(solution, question, &estimate).map(|weighed| worth = Some(weighed)),
+            };
+            match checked {
+                Err(Failure::Stopped(stop)) => {
+                    answer.verdict = Verdict::Unknown;
+                    answer.stopped.get_or_insert(stop);
+                }
+                checked => checked?,
             }
-            checked => checked?,
-        });
-        outcome.within = self.within;
-        if outcome.is_unsolvable() && self.within.is_none() {
+        }
+        let odds =
+            (question != Question::Worst).then(|| Odds { question, bound: question.figure(&estimate.floor), worth });
+        let mut outcome = Outcome { within: self.ceiling(puzzle), odds, ..answer.into() };
+        if outcome.is_unsolvable() && outcome.within.is_none() && puzzle.opening.is_none() {
             outcome.warnings.extend(warnings::never_observed(&puzzle.rules, &puzzle.starts));
         }
         Ok(outcome)
     }
 }
 
+impl From<Answer<Solution>> for Found {
+    fn from(answer: Answer<Solution>) -> Self {
+        let loss = if let Verdict::Solved { cost, .. } = answer.verdict { Some(cost.into()) } else { None };
+        Self { estimate: Estimate { floor: answer.lower_bound.into(), loss, is_exact: true }, answer }
+    }
+}
+
 impl Solution {
-    fn of(witness: Witness, rules: &Rules) -> Self {
+    pub(super) fn of(witness: Witness, rules: &Rules) -> Self {
         match witness {
             Witness::Turns(turns) => Self::of_moves(turns.iter().map(|turn| rules.turn_text(turn)).collect()),
             Witness::Strategy(strategy) => Self::of_strategy(strategy),
         }
     }
 
-    fn of_strategy(strategy: Strategy) -> Self {
+    pub(super) fn of_strategy(strategy: Strategy) -> Self {
         let mut has_answer = false;
         for plan in strategy.steps.iter().map(|step| &step.then).chain([&strategy.start]) {
             plan.for_each_end(&mut |end| has_answer |= matches!(end, Plan::Done { answer: Some(_) }));
@@ -192,57 +275,9 @@ impl Solution {
         Self { strategy: Some(strategy), ..solution }
     }
 
-    fn of_moves(moves: Vec<String>) -> Self {
+    pub(super) fn of_moves(moves: Vec<String>) -> Self {
         Self { text: format!("Moves:\n{}", moves_text(&moves)), moves: Some(moves), ..Self::default() }
     }
-}
-
-struct Checker<'a> {
-    verifier: Verifier<'a>,
-    is_open: bool,
-    keeps_steps: bool,
-}
-
-impl<'a> Checker<'a> {
-    fn new(puzzle: &'a Puzzle, searcher: &Searcher<'_>) -> Self {
-        let verifier = puzzle.verifier(searcher.problem.limits.with_grace(super::GRACE));
-        Self { verifier, is_open: puzzle.rules.class != Class::Belief, keeps_steps: searcher.keeps_steps }
-    }
-
-    fn check_answer(&mut self, puzzle: &Puzzle, answer: Answer<Witness>) -> Result<Answer<Solution>, Failure> {
-        let mut answer = answer.map(|witness| Solution::of(witness, &puzzle.rules));
-        if let Verdict::Solved { solution, cost } = answer.verdict {
-            answer.verdict = self.check(solution, answer.lower_bound..=cost)?;
-        }
-        Ok(answer)
-    }
-
-    /// The cost is the interpreter's, which must lie between the search's lower bound and its own figure.
-    fn check(
-        &mut self,
-        mut solution: Solution,
-        claimed: std::ops::RangeInclusive<u64>,
-    ) -> Result<Verdict<Solution>, Failure> {
-        let written = self.verifier.read_own(&solution.text).map_err(|mistake| wrong_answer(&mistake.message))?;
-        let judgement = match (self.is_open && written.is_list, self.keeps_steps) {
-            (true, all) => self.verifier.replay(&written, all, &mut solution.states),
-            (false, true) => self.verifier.judge_and_recall(&written, &mut solution.knowledge),
-            (false, false) => self.verifier.judge(&written),
-        };
-        match judgement? {
-            Judgement::Valid { cost } if claimed.contains(&cost) => Ok(Verdict::Solved { solution, cost }),
-            Judgement::Valid { cost } => {
-                Err(wrong_answer(&format!("it costs {cost}, not {} to {}", claimed.start(), claimed.end())).into())
-            }
-            Judgement::Invalid(defeat) => Err(wrong_answer(&defeat.fault).into()),
-        }
-    }
-}
-
-fn wrong_answer(cause: &str) -> Diagnostic {
-    Diagnostic::new(Code::Internal, "the search found a solution that the interpreter does not accept")
-        .note(cause)
-        .help("this is a fault in puzc, not in the puzzle; `--no-symmetry` or another `--backend` may avoid it")
 }
 
 impl Puzzle {

@@ -12,6 +12,7 @@ use crate::formats::scrambles;
 use crate::limits::Limits;
 use crate::meaning::tree::Goal;
 use crate::meaning::{Program, Project, Settings, State};
+use crate::odds::Fraction;
 use crate::reference::Beginning;
 use crate::reference::verify::{Kind, Verifier};
 use crate::syntax::parse_expression;
@@ -88,7 +89,7 @@ fn state_of(source: &Source, program: &Program, limits: &Limits) -> Result<State
             return Err(usage(message).into());
         }
     };
-    let starts = vec![Beginning { seen: Vec::new(), state }];
+    let starts = vec![Beginning { seen: Vec::new(), state, weight: Fraction::ONE }];
     let mut verifier = Verifier::new(program, starts, Kind::Sequence, limits.clone());
     let ends = super::cases::scrambled(&mut verifier, program, source, range)?;
     Ok(ends.into_iter().exactly_one().map_err(|_| has_secrets())?.state)

@@ -1,13 +1,16 @@
 //! Constructors that keep expressions in normal form.
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
+use super::foldings::Folding;
 use super::{Binary, Expr, ExprId, Exprs, Nary, Range};
 
 /// Arithmetic on an operand with more values than this stays arithmetic, so that a move costs less than its domain.
 const SMALL_RANGE: u64 = 1024;
 
+/// A long table with no more values than this is mapped by its values.
+const FEW_VALUES: u64 = 32;
 const BOOLEAN: Range = Range { low: 0, high: 1 };
 
 type Operands = SmallVec<[ExprId; 8]>;
@@ -22,8 +25,20 @@ impl Exprs {
         self.range(self.base(id)).size() <= SMALL_RANGE
     }
 
-    /// Any function of one expression. It is called for each value of `self.base(id)`, however many they are.
+    /// Any function of one expression. It may be called for each value of `self.base(id)`, however many they are.
     pub fn map(&mut self, id: ExprId, mut function: impl FnMut(i64) -> i64) -> ExprId {
+        let range = self.range(id);
+        if !self.is_long(id) || range.size() > FEW_VALUES {
+            return self.map_each(id, function);
+        }
+        let mut images = smallvec![0; range.size() as usize];
+        self.values(id).iter().for_each(|&value| images[(value - range.low) as usize] = function(value));
+        self.recalled(Folding::Map(id, images.clone()), |this| {
+            this.map_each(id, |value| images[(value - range.low) as usize])
+        })
+    }
+
+    fn map_each(&mut self, id: ExprId, mut function: impl FnMut(i64) -> i64) -> ExprId {
         let base = self.base(id);
         let table: SmallVec<[i64; 32]> = self.range(base).values().map(|x| function(self.at(id, x))).collect();
         self.table(base, &table)
@@ -96,12 +111,16 @@ impl Exprs {
         let low = self.range(index).low;
         let on_base = |option| self.as_constant(option).is_some() || self.base(option) == base;
         if options.iter().all(|&option| on_base(option)) {
-            let value = |x| {
-                let option = options[(self.at(index, x) - low) as usize];
-                self.as_constant(option).unwrap_or_else(|| self.at(option, x))
+            let fold = |this: &mut Self| {
+                let value = |x| {
+                    let option = options[(this.at(index, x) - low) as usize];
+                    this.as_constant(option).unwrap_or_else(|| this.at(option, x))
+                };
+                let table: Vec<i64> = this.range(base).values().map(value).collect();
+                this.table(base, &table)
             };
-            let table: Vec<i64> = self.range(base).values().map(value).collect();
-            return self.table(base, &table);
+            let is_kept = self.is_long(index) && options.len() as u64 <= FEW_VALUES;
+            return if is_kept { self.recalled(Folding::Select(index, options.into()), fold) } else { fold(self) };
         }
         if let ([otherwise, then], 0) = (options, low)
             && let Some(junction) = self.select_as_junction(index, *then, *otherwise)
@@ -132,7 +151,7 @@ impl Exprs {
     }
 
     pub fn binary(&mut self, operator: Binary, a: ExprId, b: ExprId) -> ExprId {
-        if let Some(table) = self.tabulate_pair(a, b, |x, y| operator.apply(x, y)) {
+        if let Some(table) = self.tabulate_pair(a, b, Folding::Binary(operator, a, b), |x, y| operator.apply(x, y)) {
             return table;
         }
         let x = self.range(a);
@@ -181,16 +200,25 @@ impl Exprs {
     }
 
     /// The table of `function(a, b)`, if both depend on one small base or on nothing.
-    fn tabulate_pair(&mut self, a: ExprId, b: ExprId, function: impl Fn(i64, i64) -> i64) -> Option<ExprId> {
+    fn tabulate_pair(
+        &mut self,
+        a: ExprId,
+        b: ExprId,
+        folding: Folding,
+        function: impl Fn(i64, i64) -> i64,
+    ) -> Option<ExprId> {
         match (self.as_constant(a), self.as_constant(b)) {
             (Some(x), Some(y)) => Some(self.constant(function(x, y))),
             (Some(x), None) => self.is_small(b).then(|| self.map(b, |y| function(x, y))),
             (None, Some(y)) => self.is_small(a).then(|| self.map(a, |x| function(x, y))),
             (None, None) => (self.base(a) == self.base(b) && self.is_small(a)).then(|| {
-                let base = self.base(a);
-                let values = self.range(base).values();
-                let table: Vec<i64> = values.map(|x| function(self.at(a, x), self.at(b, x))).collect();
-                self.table(base, &table)
+                let fold = |this: &mut Self| {
+                    let base = this.base(a);
+                    let values = this.range(base).values();
+                    let table: Vec<i64> = values.map(|x| function(this.at(a, x), this.at(b, x))).collect();
+                    this.table(base, &table)
+                };
+                if self.is_long(a) { self.recalled(folding, fold) } else { fold(self) }
             }),
         }
     }
@@ -220,7 +248,9 @@ impl Exprs {
         let mut merged = Operands::new();
         for operand in flat {
             let both = merged.last().filter(|&&last| self.base(last) == self.base(operand)).copied();
-            match both.and_then(|last| self.tabulate_pair(last, operand, |x, y| operator.apply([x, y].into_iter()))) {
+            let apply = |x, y| operator.apply([x, y].into_iter());
+            match both.and_then(|last| self.tabulate_pair(last, operand, Folding::Nary(operator, last, operand), apply))
+            {
                 Some(both) => *merged.last_mut().expect("it was just read") = both,
                 None => merged.push(operand),
             }

@@ -12,6 +12,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::PlaceId;
+use super::foldings::Foldings;
 
 /// Operands always have smaller ids than the expressions that use them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,6 +117,7 @@ pub struct Exprs {
     ranges: Vec<Range>,
     index: HashTable<u32>,
     pub(super) negations: FxHashMap<ExprId, ExprId>,
+    pub(super) foldings: Foldings,
     /// The bytes in the nodes, and a little for each table that was worked out, kept or not.
     pub(super) bytes: usize,
 }
@@ -141,6 +143,7 @@ impl Exprs {
             ranges: Default::default(),
             index: Default::default(),
             negations: Default::default(),
+            foldings: Default::default(),
             bytes: 0,
         };
         exprs.constant(0);

@@ -5,6 +5,7 @@
 mod build;
 mod expr;
 mod family;
+mod foldings;
 mod print;
 mod relabelling;
 mod run;
@@ -21,6 +22,7 @@ pub use sight::{Format, Sight};
 pub use step::{Alternative, Step, StepId, Steps, Writes};
 
 use crate::diagnostic::Span;
+use crate::odds::Fraction;
 
 pub type PlaceId = u32;
 pub type MoveId = u32;
@@ -59,6 +61,8 @@ pub struct Rules {
 pub struct Start {
     pub seen: Vec<String>,
     pub state: State,
+    /// How likely it is, in proportion to the others.
+    pub weight: Fraction,
 }
 
 /// Fixes what is counted. Optimisation never changes it.
@@ -160,6 +164,12 @@ pub struct Origins {
 pub struct Turn {
     pub action: MoveId,
     pub choices: Vec<LabelId>,
+}
+
+impl From<State> for Start {
+    fn from(state: State) -> Self {
+        Self { seen: Vec::new(), state, weight: Fraction::ONE }
+    }
 }
 
 impl From<MoveId> for Turn {

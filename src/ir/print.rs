@@ -109,10 +109,11 @@ impl Rules {
     }
 
     fn alternatives(&self, alternatives: &[Alternative]) -> String {
-        let mut texts = alternatives.iter().map(|Alternative { label, offered, then }| {
+        let mut texts = alternatives.iter().map(|Alternative { label, offered, times, then }| {
             let condition =
                 if *offered == ExprId::TRUE { String::new() } else { format!(" if {}", self.operand(*offered)) };
-            format!("{}{condition}: {}", self.labels[*label as usize], self.target(*then))
+            let times = if *times == ExprId::TRUE { String::new() } else { format!(" * {}", self.operand(*times)) };
+            format!("{}{times}{condition}: {}", self.labels[*label as usize], self.target(*then))
         });
         format!("{{{}}}", texts.join("; "))
     }

@@ -65,6 +65,8 @@ pub enum Step {
 pub struct Alternative {
     pub label: LabelId,
     pub offered: ExprId,
+    /// How many times a `secret` lists it, where it is offered. For a `choose` it is 1, which is `ExprId::TRUE`.
+    pub times: ExprId,
     pub then: StepId,
 }
 
@@ -77,7 +79,8 @@ impl Step {
             Self::Test { condition, .. } => vec![*condition],
             Self::Observe { sight, .. } => sight.parts.to_vec(),
             Self::Choose { alternatives, .. } | Self::Secret { alternatives } => {
-                alternatives.iter().map(|alternative| alternative.offered).collect()
+                let repeats = alternatives.iter().map(|one| one.times).filter(|&times| times != ExprId::TRUE);
+                alternatives.iter().map(|alternative| alternative.offered).chain(repeats).collect()
             }
         }
     }

@@ -60,6 +60,6 @@ pub fn compile(
     if diagnostics.iter().any(Diagnostic::is_error) {
         return Err(diagnostics.into());
     }
-    let starts = starts.into_iter().map(|Beginning { seen, state }| Start { seen, state }).collect();
+    let starts = starts.into_iter().map(|Beginning { seen, state, weight }| Start { seen, state, weight }).collect();
     Ok(Compiled { program, rules, starts, warnings: diagnostics })
 }

@@ -136,6 +136,11 @@ fn values(project: &Project, symbols: &Symbols, context: &Context) -> Vec<Comple
             Measure::NAMES
                 .iter()
                 .map(|(name, _)| item(name, Icon::PROPERTY, "result"))
+                .chain([built_in(
+                    "ratio",
+                    "ratio(a, b)",
+                    "The exact fraction a / b, to compare with `average` or `chance`.",
+                )])
                 .chain(keywords(&["slow", "from"])),
         ),
         "goal" if context.back(1) == "goal" => items.extend(keywords(&["certain", "known"])),

@@ -19,6 +19,9 @@ pub enum Measure {
     /// With a depth, no later layer will be looked at.
     Layers(Option<usize>),
     Beliefs,
+    Average,
+    /// With the most that a play may cost.
+    Chance(Option<u64>),
 }
 
 impl Measure {
@@ -31,7 +34,14 @@ impl Measure {
         ("diameter", Self::Diameter),
         ("layers", Self::Layers(None)),
         ("beliefs", Self::Beliefs),
+        ("average", Self::Average),
+        ("chance", Self::Chance(None)),
     ];
+
+    /// Whether a name that the file declares hides it.
+    pub fn gives_way(self) -> bool {
+        matches!(self, Self::Average | Self::Chance(_))
+    }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::NAMES.iter().find(|(known, _)| *known == name).map(|(_, measure)| *measure)
@@ -193,6 +203,11 @@ impl<'a> Evaluator<'a> {
         Ok(match &expr.kind {
             ExprKind::Value(_) | ExprKind::Local(_) | ExprKind::Global(_) => self.eval(expr)?,
             ExprKind::Measure(measure) => self.measure.as_mut().ok_or(Fault::Echo)?(*measure)?,
+            ExprKind::ChanceWithin(most) => {
+                let most = self.checked(most, Value::size)? as u64;
+                self.measure.as_mut().ok_or(Fault::Echo)?(Measure::Chance(Some(most)))?
+            }
+            ExprKind::Ratio(parts) => operators::ratio(&self.value(&parts[0])?, &self.value(&parts[1])?)?,
             ExprKind::Tuple(items) => Value::tuple(self.eval_all(items)?.into_vec()).affordable()?,
             ExprKind::List(items) => Value::list(self.eval_all(items)?.into_vec()).affordable()?,
             ExprKind::Map(entries) => {

@@ -110,6 +110,12 @@ impl Program {
         action.name.as_deref().map_or_else(|| self.declared_text(action), String::from)
     }
 
+    /// A ground move as it is printed, with a power.
+    pub fn call_text(&self, action: &GroundMove, power: i64) -> String {
+        let times = if power.abs() == 1 { String::new() } else { power.abs().to_string() };
+        format!("{}{times}{}", self.move_text(action), if power < 0 { "'" } else { "" })
+    }
+
     /// A ground move as `do` writes it.
     pub fn declared_text(&self, action: &GroundMove) -> String {
         self.layout.call_notation(&self.declared_name(action.origin).text, &action.arguments)

@@ -72,7 +72,9 @@ fn decisions(strategy: &Strategy) -> Vec<String> {
     }
     for (at, end) in answers.into_iter().enumerate() {
         let answer = if let Plan::Done { answer: Some(answer) } = end { answer } else { "" };
-        lines.push(node(first_answer + at, format!("done {answer}").trim_end(), WON));
+        let (label, style) =
+            if *end == Plan::GiveUp { ("give up".into(), "") } else { (format!("done {answer}"), WON) };
+        lines.push(node(first_answer + at, label.trim_end(), style));
     }
     lines
 }

@@ -5,6 +5,7 @@ pub mod explain;
 pub mod explore;
 pub mod json;
 pub mod long_run;
+mod odds;
 pub mod solve;
 pub mod svg;
 pub mod sweep;
@@ -48,6 +49,17 @@ pub fn heading(puzzle: &Puzzle) -> String {
 /// A state for a person, on indented lines.
 pub fn state(puzzle: &Puzzle, state: &[u16]) -> String {
     format!("  {}\n", puzzle.state_text(state))
+}
+
+/// Whether a cost is a number of moves.
+fn counts_moves(puzzle: &Puzzle) -> bool {
+    let rules = &puzzle.rules;
+    rules
+        .moves
+        .iter()
+        .map(|action| action.cost)
+        .chain(rules.families.iter().map(|family| family.cost))
+        .all(|cost| cost == 1)
 }
 
 /// `1 move`, `2 moves`.

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::{counted, grouped, stopped};
+use super::{counted, counts_moves, grouped, odds, stopped};
 use crate::driver::{Outcome, Puzzle, Solution};
 use crate::ir::Class;
+use crate::odds::Number;
 use crate::picture::{Artist, Styled};
 use crate::reference::Notation;
 use crate::reference::verify::Knowledge;
 use crate::search::{Count, Counts, MethodRun, Verdict};
-use crate::solution::{FORMAT_VERSION, strategy_json};
+use crate::solution::{FORMAT_VERSION, Strategy, strategy_json};
 
 /// All but the heading.
 pub fn text(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, steps: bool) -> Styled {
@@ -66,14 +67,16 @@ fn knowledge_text(puzzle: &Puzzle, number: usize, knowledge: &Knowledge) -> Stri
 
 fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
     let rules = &puzzle.rules;
-    let mut costs = rules.moves.iter().map(|action| action.cost).chain(rules.families.iter().map(|family| family.cost));
-    let is_unit = costs.all(|cost| cost == 1);
+    let is_unit = counts_moves(puzzle);
     let bound = match outcome.answer.lower_bound {
         0 => String::new(),
         bound if is_unit => format!(" Any solution needs at least {}.", counted(bound, "move")),
         bound => format!(" Any solution costs at least {}.", grouped(bound)),
     };
     let limit = outcome.answer.stopped.map(|stop| format!("{}.\n", stopped(stop))).unwrap_or_default();
+    if let Some(odds) = outcome.odds.as_ref().filter(|_| !outcome.is_unsolvable()) {
+        return limit + &odds::summary(puzzle, outcome, odds);
+    }
     match &outcome.answer.verdict {
         Verdict::Solved { cost, .. } => {
             let amount = if is_unit {
@@ -82,8 +85,7 @@ fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
                 format!("at a cost of {}", grouped(cost))
             };
             let worst = if rules.class == Class::Belief { " at worst" } else { "" };
-            let proof =
-                if outcome.is_optimal() { "proved optimal.".into() } else { format!("not proved optimal.{bound}") };
+            let proof = if outcome.is_optimal() { optimal(puzzle) } else { format!("not proved optimal.{bound}") };
             format!("{limit}Solved {amount}{worst}, {proof}\n")
         }
         Verdict::Unsolvable { reason } => match outcome.within {
@@ -92,6 +94,10 @@ fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
         },
         Verdict::Unknown => format!("{limit}The search did not finish.{bound}\n"),
     }
+}
+
+pub(super) fn optimal(puzzle: &Puzzle) -> String {
+    format!("proved optimal{}.", if puzzle.opening.is_some() { " for this opening" } else { "" })
 }
 
 /// With a capital and a full stop.
@@ -127,6 +133,9 @@ pub fn json(puzzle: &Puzzle, outcome: &Outcome, steps: bool) -> Value {
     if let Some(scramble) = &puzzle.scramble {
         object["scramble"] = json!(scramble);
     }
+    if let Some(opening) = &puzzle.opening {
+        object["opening"] = json!(opening.text);
+    }
     if let Some(most) = outcome.within {
         object["within"] = json!(most);
     }
@@ -138,14 +147,19 @@ pub fn json(puzzle: &Puzzle, outcome: &Outcome, steps: bool) -> Value {
     }
     match &answer.verdict {
         Verdict::Solved { cost, .. } => {
-            object["cost"] = json!(cost);
+            match outcome.odds.as_ref().and_then(|odds| Some((odds.question, odds.worth.as_ref()?))) {
+                Some((question, worth)) => odds::add_worth(&mut object, question, worth),
+                None => object["cost"] = json!(cost),
+            }
             object["optimal"] = json!(outcome.is_optimal());
         }
         Verdict::Unsolvable { reason } => object["reason"] = json!(reason),
         Verdict::Unknown => {}
     }
-    if !outcome.is_unsolvable() {
-        object["lower_bound"] = json!(answer.lower_bound);
+    match &outcome.odds {
+        _ if outcome.is_unsolvable() => {}
+        Some(odds) => object["bound"] = json!(f64::of(&odds.bound)),
+        None => object["lower_bound"] = json!(answer.lower_bound),
     }
     if let Some(stop) = answer.stopped {
         object["stopped"] = json!(super::json::stop(stop));
@@ -153,10 +167,12 @@ pub fn json(puzzle: &Puzzle, outcome: &Outcome, steps: bool) -> Value {
     if puzzle.rules.class != Class::Belief {
         object["start"] = json!(puzzle.state_text(puzzle.start()));
     }
+    let mut version = FORMAT_VERSION;
     if let Verdict::Solved { solution, .. } = &answer.verdict {
         add_solution(&mut object, puzzle, solution, steps);
+        version = solution.strategy.as_ref().map_or(version, Strategy::format_version);
     }
-    object["format_version"] = json!(FORMAT_VERSION);
+    object["format_version"] = json!(version);
     let run = |run: &MethodRun| json!({"name": run.name, "work": run.work, "out_of_room": run.ran_out_of_room});
     object["stats"] = json!({"nodes": answer.nodes, "methods": answer.methods.iter().map(run).collect::<Value>()});
     object

@@ -39,7 +39,9 @@ pub fn exploration(puzzle: &Puzzle, explored: &Explored, scope: Scope) -> String
 }
 
 fn page(puzzle: &Puzzle, summary: &str, body: Figure) -> String {
-    let lines = summary.lines().flat_map(wrapped).map(|line| Figure::line(&line));
+    // Spaces that do not break keep the columns of a table apart.
+    let unbroken = |line: &str| if line.starts_with(' ') { vec![line.replace(' ', "\u{2007}")] } else { wrapped(line) };
+    let lines = summary.lines().flat_map(unbroken).map(|line| Figure::line(&line));
     let head = Figure::stack([Figure::heading(heading(puzzle).trim_end())].into_iter().chain(lines), 2.0);
     Figure::stack([head, body], GAP).document(puzzle.title())
 }

@@ -4,6 +4,7 @@
 
 use super::{grouped, table};
 use crate::driver::{Explored, Outcome};
+use crate::odds::{Number, Question};
 use crate::search::{Count, Verdict};
 
 /// The least width of a column of figures.
@@ -28,13 +29,21 @@ pub struct Entry {
 
 const UNSOLVABLE: &str = "-  unsolvable";
 const UNPROVED: &str = "<=  a solution that is not proved optimal";
+const UNPROVED_CHANCE: &str = ">=  a strategy that is not proved optimal";
 const UNKNOWN: &str = "?  not known";
 
 impl Entry {
     pub fn of_outcome(outcome: &Outcome, is_count: bool) -> Self {
+        let worth = outcome.odds.as_ref().and_then(|odds| odds.worth.as_ref());
+        let figure =
+            |cost: &u64| worth.map_or_else(|| cost.to_string(), |worth| format!("{:.4}", f64::of(&worth.value)));
+        let question = outcome.odds.as_ref().map_or(Question::Worst, |odds| odds.question);
         let (cost, legend) = match &outcome.answer.verdict {
-            Verdict::Solved { cost, .. } if outcome.is_optimal() => (cost.to_string(), None),
-            Verdict::Solved { cost, .. } => (format!("<={cost}"), Some(UNPROVED)),
+            Verdict::Solved { cost, .. } if outcome.is_optimal() => (figure(cost), None),
+            Verdict::Solved { cost, .. } if question.is_chance() => {
+                (format!(">={}", figure(cost)), Some(UNPROVED_CHANCE))
+            }
+            Verdict::Solved { cost, .. } => (format!("<={}", figure(cost)), Some(UNPROVED)),
             Verdict::Unsolvable { .. } => ("-".into(), Some(UNSOLVABLE)),
             Verdict::Unknown => ("?".into(), Some(UNKNOWN)),
         };
@@ -54,7 +63,12 @@ impl Entry {
             Verdict::Solved { solution, .. } if solution.strategy.is_none() => solution.moves.as_deref(),
             _ => None,
         };
-        Self { figures: vec![("cost", cost)], moves: moves.map(|moves| moves.join(" ")), legend }
+        let name = match question {
+            Question::Worst => "cost",
+            Question::Average => "average",
+            Question::Chance { .. } => "chance",
+        };
+        Self { figures: vec![(name, cost)], moves: moves.map(|moves| moves.join(" ")), legend }
     }
 
     pub fn of_exploration(explored: &Explored) -> Self {

@@ -54,7 +54,7 @@ pub fn json(checked: &[Checked], sources: &Sources) -> Value {
         let line = sources.position(*span).line;
         let mut entry = json!({"file": file, "line": line, "result": word(finding)});
         if let Finding::Fails { found } = finding {
-            entry["found"] = found.iter().map(|(name, value)| (*name, value.as_str())).collect();
+            entry["found"] = found.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         }
         entry
     };

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::grouped;
 use super::solve::sentence;
+use super::{grouped, odds};
 use crate::driver::Puzzle;
 use crate::ir::Class;
 use crate::reference::verify::{Defeat, Judgement, Played};
@@ -18,6 +18,17 @@ pub fn text(puzzle: &Puzzle, judgement: &Judgement) -> String {
             format!("Valid: it always wins, at a cost of {} at worst.\n", grouped(cost))
         }
         Judgement::Valid { cost } => format!("Valid: it wins at a cost of {}.\n", grouped(cost)),
+        Judgement::TooDear { cost, most } => {
+            format!("Invalid. It wins, but can cost {}, which is more than {}.\n", grouped(cost), grouped(most))
+        }
+        Judgement::Weighed(worth) => {
+            let question = puzzle.question;
+            format!(
+                "Valid: it wins {}.\n{}",
+                odds::amount(puzzle, question, worth),
+                odds::details(puzzle, question, worth)
+            )
+        }
         Judgement::Invalid(defeat) => {
             let lead = if is_hidden { "This play defeats it" } else { "The play" };
             let mut text = format!("Invalid. {}\n\n{lead}:\n", sentence(&defeat.fault));
@@ -43,6 +54,12 @@ fn step_text(puzzle: &Puzzle, step: &Played) -> String {
 pub fn json(puzzle: &Puzzle, judgement: &Judgement) -> Value {
     match judgement {
         Judgement::Valid { cost } => json!({"valid": true, "cost": cost}),
+        Judgement::Weighed(worth) => {
+            let mut object = json!({"valid": true});
+            odds::add_worth(&mut object, puzzle.question, worth);
+            object
+        }
+        Judgement::TooDear { cost, most } => json!({"valid": false, "cost": cost, "within": most}),
         Judgement::Invalid(defeat) => json!({"valid": false, "play": play_json(puzzle, defeat)}),
     }
 }

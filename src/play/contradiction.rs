@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use super::referee::{Record, Referee, sight};
 use crate::diagnostic::Failure;
 use crate::driver::Puzzle;
+use crate::driver::referee::{Record, Referee};
 use crate::meaning::State;
+use crate::odds::Fraction;
 use crate::reference::{Choice, End, Event};
 
 /// Beyond this many plays, no report is singled out.
@@ -50,7 +51,8 @@ fn is_possible(
         let Some(call) = &record.call else { continue };
         let told = sights(&record.events);
         let mut next = Vec::new();
-        for origin in referee.origins(&states, call)? {
+        let evenly = states.into_iter().map(|state| (state, Fraction::ONE)).collect();
+        for (origin, _) in referee.origins(evenly, call)? {
             for play in referee.plays(&origin, record, Choice::Nothing)? {
                 let seen = sights(&play.events);
                 if at + 1 == records.len() {
@@ -75,5 +77,5 @@ fn is_possible(
 }
 
 fn sights(events: &[Event]) -> Vec<&str> {
-    events.iter().filter_map(sight).collect()
+    events.iter().filter_map(Event::sight).collect()
 }

@@ -1,20 +1,21 @@
 //! A game in progress: the states that the player thinks possible, what is wanted next, and the way back.
 //!
-//! No secret is ever fixed. When a move can go several ways, either the adversary takes the worst, or, when puzc
+//! No secret is ever fixed. When a move can go several ways, the adversary takes the worst, or chance picks, or, when puzc
 //! coaches a real game, the person says which it was.
 
 use itertools::Itertools;
 
-use super::referee::{Ending, Record, Referee, chosen, sight};
 use super::refusal;
 use super::turns::{Position, Turns, Wanted};
 use crate::diagnostic::Failure;
 use crate::driver::Puzzle;
+use crate::driver::referee::{Ending, Record, Referee};
 use crate::ir::Class;
 use crate::limits::Limits;
 use crate::meaning::{Origin, State};
 use crate::output::{counted, grouped};
 use crate::picture::{Artist, Picture};
+use crate::reference::Event;
 
 pub struct Game {
     pub puzzle: Puzzle,
@@ -144,11 +145,12 @@ impl Game {
         let record = &self.now.record;
         let is_hidden = self.puzzle.is_hidden();
         let costs = record.all().into_iter().flat_map(|record| &record.call).map(|call| call.action.cost).collect_vec();
-        let spent = match costs.iter().fold(0u64, |sum, &cost| sum.saturating_add(cost)) {
+        let spent = match record.spent() {
             cost if cost == costs.len() as u64 => counted(cost, "move"),
             cost => format!("{} at a cost of {}", counted(costs.len(), "move"), grouped(cost)),
         };
-        let seen = record.events.last().and_then(sight).map(|seen| format!("You see {seen}. ")).unwrap_or_default();
+        let seen =
+            record.events.last().and_then(Event::sight).map(|seen| format!("You see {seen}. ")).unwrap_or_default();
         match &self.now.wanted {
             _ if self.is_won() && costs.is_empty() => "Solved already.".into(),
             _ if self.is_won() => {
@@ -160,7 +162,7 @@ impl Game {
             Wanted::Report(_) => {
                 let mut orders = vec![format!("Play {}.", record.text)];
                 for event in &record.events {
-                    match chosen(event) {
+                    match event.chosen() {
                         Some(choice) => orders.push(format!("Choose {choice}.")),
                         None => orders.clear(),
                     }

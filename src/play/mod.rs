@@ -6,7 +6,7 @@ mod game;
 mod hand;
 mod motion;
 mod offers;
-mod referee;
+
 #[cfg(feature = "cli")]
 pub mod terminal;
 mod turns;

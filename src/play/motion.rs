@@ -27,7 +27,7 @@ impl Game {
         let record = &self.now.record;
         let mut step = rules.moves.iter().find(|rule| rule.name == record.text && !self.puzzle.is_hidden())?.body;
         let mut choices = record.choices().map(ToString::to_string);
-        evaluator.load(self.now.outcome.origins.first()?);
+        evaluator.load(&self.now.outcome.origins.first()?.0);
         loop {
             step = match &rules.steps[step] {
                 Step::Test { condition, then, .. } if evaluator.holds(*condition) => *then,

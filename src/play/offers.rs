@@ -4,12 +4,13 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Game;
-use super::referee::{Record, Referee, chosen};
 use super::turns::Wanted;
+use crate::driver::referee::{Record, Referee};
 use crate::ir::{Arrival, Evaluator, ExprId, Landing, Move, StepId, Turn};
 use crate::limits::Limits;
 use crate::meaning::{GroundMove, State, Value};
 use crate::reference::Call;
+use crate::reference::Event;
 
 /// Beyond this many plays, a move with secrets is listed without being tried, and judged when it is made.
 const MOST_TRIALS: usize = 50_000;
@@ -30,7 +31,7 @@ impl Game {
         let choice = |value: &Value| offer(value.to_string(), vec![value.clone()]);
         match &self.now.wanted {
             Wanted::Move => self.legal_moves(),
-            Wanted::Choice(offers) => offers.iter().filter_map(chosen).map(choice).collect(),
+            Wanted::Choice(offers) => offers.iter().filter_map(Event::chosen).map(choice).collect(),
             Wanted::Report(outcomes) => outcomes.iter().map(|outcome| offer(outcome.text(), Vec::new())).collect(),
             Wanted::Nothing => Vec::new(),
         }
@@ -97,7 +98,7 @@ impl Game {
         }
         let mut referee = Referee::new(&self.puzzle.program, &limits);
         let call = Call { action: ground.clone(), power: rule.power.into() };
-        let origins = referee.origins(self.possible(), &call);
+        let origins = referee.origins(self.now.outcome.weighted(), &call);
         let record = Record { call: Some(call), text: String::new(), events: Vec::new(), previous: None };
         origins.and_then(|origins| referee.outcomes(&origins, &record)).is_ok()
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::advice::{self, Guide};
-use super::referee::{Continuation, Ending, Record, Referee, chosen};
 use super::{contradiction, in_words, refusal};
 use crate::diagnostic::Failure;
 use crate::driver::Puzzle;
+use crate::driver::referee::{Continuation, Ending, Record, Referee};
 use crate::ir::{Class, Start};
 use crate::limits::{Limits, Stop};
 use crate::reference::{Call, Event, Notation};
@@ -48,7 +48,7 @@ impl<'p> Turns<'p> {
     }
 
     pub fn opening(&mut self, starts: &[Start]) -> Result<Position, Failure> {
-        let record = Record { call: None, text: "start".into(), events: Vec::new(), previous: None };
+        let record = Record::start();
         let outcomes = self.referee.openings(starts)?;
         self.settle(record, None, outcomes)
     }
@@ -84,19 +84,17 @@ impl<'p> Turns<'p> {
     }
 
     pub fn play(&mut self, now: &Position, call: Call) -> Result<Position, Failure> {
-        let rules = &self.puzzle.rules;
         let name = self.puzzle.program.move_text(&call.action);
         if !matches!(now.wanted, Wanted::Move) {
             return Err(refusal(format!("`{name}` cannot follow `{}` straight away", now.record.text)));
         }
-        if rules.families.is_empty() && rules.moves.iter().all(|action| action.name != name) {
-            return Err(refusal(format!("`{name}` is not among the moves in use")));
+        self.puzzle.check_in_use(&call)?;
+        let origins = self.referee.origins(now.outcome.weighted(), &call)?;
+        let record = now.record.clone().then(&self.puzzle.program, call);
+        if let Some(most) = self.puzzle.question.within().filter(|&most| record.spent() > most) {
+            return Err(refusal(format!("with `{name}` the game would cost more than {most}")));
         }
-        let power = if call.power.abs() == 1 { String::new() } else { call.power.abs().to_string() };
-        let text = format!("{name}{power}{}", if call.power < 0 { "'" } else { "" });
-        let guide = now.guide.as_ref().and_then(|guide| guide.after_move(&text));
-        let origins = self.referee.origins(&now.outcome.states, &call)?;
-        let record = Record { call: Some(call), text, events: Vec::new(), previous: Some(now.record.clone()) };
+        let guide = now.guide.as_ref().and_then(|guide| guide.after_move(&record.text));
         let outcomes = self.referee.outcomes(&origins, &record)?;
         self.settle(record, guide, outcomes)
     }
@@ -112,14 +110,12 @@ impl<'p> Turns<'p> {
                 {
                     return Ok((choice.into(), String::new()));
                 }
-                match advice::best(self.puzzle, &mut self.referee, &now.record, &now.outcome)? {
-                    Some((Event::Chose { value, .. }, _)) => Ok((value.to_string(), String::new())),
-                    _ => Err(refusal("no choice is sure to win from here")),
-                }
+                let choice = advice::best(self.puzzle, &now.record, &now.outcome, self.referee.limits)?;
+                Ok((choice.ok_or_else(|| refusal("no choice is sure to win from here"))?.to_string(), String::new()))
             }
             Wanted::Move => {
                 if now.guide.as_ref().and_then(next_move).is_none() {
-                    now.guide = Some(Guide::find(self.puzzle, &now.outcome.states, self.referee.limits)?);
+                    now.guide = Some(Guide::find(self.puzzle, &now.record, &now.outcome, self.referee.limits)?);
                 }
                 now.guide.as_ref().and_then(next_move).ok_or_else(|| refusal("no move is needed"))
             }
@@ -150,7 +146,7 @@ impl<'p> Turns<'p> {
 
     fn choose(&mut self, now: &Position, text: &str) -> Result<Position, Failure> {
         let Wanted::Choice(offers) = &now.wanted else { return Err(refusal(format!("nothing asks for `{text}`"))) };
-        let values = offers.iter().filter_map(chosen).map(ToString::to_string).collect_vec();
+        let values = offers.iter().filter_map(Event::chosen).map(ToString::to_string).collect_vec();
         let at = meant(&values, text).ok_or_else(|| refusal(format!("`{text}` is not on offer")))?;
         let record = now.record.with([offers[at].clone()]);
         let outcomes = self.referee.outcomes(&now.outcome.origins, &record)?;
@@ -176,7 +172,7 @@ impl<'p> Turns<'p> {
         let is_silent =
             |it: &Continuation| record.call.is_none() || it.seen.is_empty() && matches!(it.ending, Ending::Asks(_));
         if !self.is_coaching || matches!(&outcomes[..], [only] if is_silent(only)) {
-            let outcome = advice::worst(self.puzzle, &record, outcomes, self.referee.limits)?;
+            let outcome = advice::pick(self.puzzle, &record, outcomes, self.referee.limits)?;
             return self.arrive(&record, guide, outcome);
         }
         let mut outcome = outcomes[0].clone();

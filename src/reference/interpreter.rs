@@ -9,6 +9,7 @@ use crate::meaning::tree::{GlobalId, GlobalKind, GoalKind, StatementKind};
 use crate::meaning::{
     Budget, Evaluator, Fallible, Fault, GroundMove, GroundSymmetry, Locals, Origin, Program, State, Value,
 };
+use crate::odds::Fraction;
 
 /// A ground move, run `power` times; backwards if that is negative.
 #[derive(Clone, Debug)]
@@ -30,11 +31,31 @@ pub enum Event {
     Turned(State),
 }
 
+impl Event {
+    pub fn chosen(&self) -> Option<&Value> {
+        if let Self::Chose { value, .. } = self { Some(value) } else { None }
+    }
+
+    pub fn sight(&self) -> Option<&str> {
+        if let Self::Saw(text) = self { Some(text) } else { None }
+    }
+}
+
 /// One way through a move.
 #[derive(Clone, Debug)]
 pub struct Play {
     pub events: Vec<Event>,
     pub end: End,
+    /// For each secret on the way: how many of its picks go this way, and how many it has.
+    pub odds: Vec<(usize, usize)>,
+}
+
+impl Play {
+    /// How likely it is, given the state that it began in and the player's choices.
+    pub fn chance(&self) -> Fraction {
+        let chances = self.odds.iter().map(|&(ways, all)| Fraction::from_parts(ways.into(), all.into()));
+        chances.reduce(|a, b| a * b).unwrap_or(Fraction::ONE)
+    }
 }
 
 #[derive(Clone, Debug)]

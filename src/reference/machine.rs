@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::actions::Writer;
 use super::{Call, Choice, Chooser, End, Event, Interpreter, Play};
@@ -19,6 +20,7 @@ pub(super) struct Thread<'p> {
     locals: Locals,
     state: State,
     events: Vec<Event>,
+    odds: Vec<(usize, usize)>,
     /// What a `do` has answered for the `choose`s to come, the next one last.
     answers: Vec<Value>,
 }
@@ -59,6 +61,7 @@ impl<'p> Thread<'p> {
             locals: Locals::default(),
             state,
             events: Vec::new(),
+            odds: Vec::new(),
             answers: Vec::new(),
         }
     }
@@ -135,7 +138,7 @@ impl<'m, 'p> Machine<'m, 'p> {
                 }
             };
             if let Some(end) = end {
-                visit(Play { events: thread.events, end });
+                visit(Play { events: thread.events, end, odds: thread.odds });
             }
         }
         Ok(())
@@ -282,7 +285,9 @@ impl<'m, 'p> Machine<'m, 'p> {
                 return self.pick((!secret).then_some(*site), binder, condition.as_ref(), span, thread);
             }
             StatementKind::SecretSymmetry(symmetry) => {
-                for state in self.interpreter.orbit_of(&thread.state, *symmetry)?.into_iter().rev() {
+                let orbit = self.interpreter.orbit_of(&thread.state, *symmetry)?;
+                thread.odds.push((1, orbit.len()));
+                for state in orbit.into_iter().rev() {
                     let mut copy = thread.clone();
                     copy.events.push(Event::Turned(state.clone()));
                     self.waiting.push(Thread { state, ..copy });
@@ -344,18 +349,16 @@ impl<'m, 'p> Machine<'m, 'p> {
         let is_asked = answered.is_none();
         let choice = answered.map(Choice::This).or_else(|| site.map(|site| (self.chooser)(&thread.events, site)));
         let mut evaluator = self.evaluator(thread);
-        let candidates: Vec<Value> = match &choice {
+        let candidates = match &choice {
             Some(Choice::Nothing) => return Ok(Flow::Ended(End::Unanswered(span, thread.state.clone()))),
-            Some(Choice::This(value)) => evaluator.find_among(&binder.items, value, false)?.into_iter().collect(),
-            Some(Choice::Every) | None => {
-                evaluator.checked(&binder.items, Value::items)?.iter().unique().cloned().collect()
-            }
+            Some(Choice::This(value)) => tally(evaluator.find_among(&binder.items, value, false)?.as_slice()),
+            Some(Choice::Every) | None => tally(&evaluator.checked(&binder.items, Value::items)?),
         };
         let mut offered = Vec::new();
-        for value in candidates {
+        for (value, times) in candidates {
             evaluator.bind(&binder.pattern, value.clone())?;
             if condition.map_or(Ok(true), |condition| evaluator.truth(condition, "a `where`"))? {
-                offered.push(value);
+                offered.push((value, times));
             }
         }
         let Some((first, others)) = offered.split_first() else {
@@ -365,10 +368,14 @@ impl<'m, 'p> Machine<'m, 'p> {
                 None => Err(nothing_to_pick()),
             };
         };
-        let take = |thread: &mut Thread<'p>, value: &Value| {
+        let all = offered.iter().map(|(_, times)| times).sum();
+        let take = |thread: &mut Thread<'p>, (value, times): &(Value, usize)| {
             thread.control.push(Task::Bind(&binder.pattern, value.clone()));
             match site {
-                None => thread.events.push(Event::Secret(value.clone())),
+                None => {
+                    thread.events.push(Event::Secret(value.clone()));
+                    thread.odds.push((*times, all));
+                }
                 Some(site) if is_asked => thread.events.push(Event::Chose { site, value: value.clone() }),
                 Some(_) => {}
             }
@@ -381,6 +388,13 @@ impl<'m, 'p> Machine<'m, 'p> {
         take(thread, first);
         Ok(Flow::On)
     }
+}
+
+/// Each item once, in order, with the number of times that it comes.
+fn tally(items: &[Value]) -> IndexMap<Value, usize, FxBuildHasher> {
+    let mut counts = IndexMap::with_capacity_and_hasher(items.len(), FxBuildHasher);
+    items.iter().for_each(|item| *counts.entry(item.clone()).or_default() += 1);
+    counts
 }
 
 pub fn nothing_to_pick() -> Fault {

@@ -1,6 +1,6 @@
 //! Runs the start block on every assignment of the secrets.
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::machine::{Machine, Thread};
@@ -8,12 +8,29 @@ use super::{Choice, End, Event, Interpreter, Play};
 use crate::diagnostic::{Code, Diagnostic, Failure, Span};
 use crate::meaning::tree::Block;
 use crate::meaning::{Fallible, Fault, MOST_ITEMS, State, grouped};
+use crate::odds::Fraction;
 
 /// One possible start, and what the player saw on the way to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Beginning {
     pub seen: Vec<String>,
     pub state: State,
+    /// How likely it is, in proportion to the others.
+    pub weight: Fraction,
+}
+
+/// Starts in the order in which they are met. The ways to one start add up.
+#[derive(Default)]
+pub(super) struct Beginnings(IndexMap<(Vec<String>, State), Fraction, FxBuildHasher>);
+
+impl Beginnings {
+    pub fn add(&mut self, Beginning { seen, state, weight }: Beginning) {
+        self.0.entry((seen, state)).and_modify(|sum| *sum += &weight).or_insert(weight);
+    }
+
+    pub fn listed(self) -> Vec<Beginning> {
+        self.0.into_iter().map(|((seen, state), weight)| Beginning { seen, state, weight }).collect()
+    }
 }
 
 impl<'p> Interpreter<'p> {
@@ -66,7 +83,7 @@ impl<'p> Interpreter<'p> {
             return Err(Fault::OutOfSteps);
         }
         let mut state: State = layout.places.iter().map(|place| place.initial.unwrap_or(0)).collect();
-        let mut starts = IndexSet::with_hasher(FxBuildHasher);
+        let mut starts = Beginnings::default();
         let mut wrong = None;
         loop {
             let mut thread = Thread::new(state.clone());
@@ -75,7 +92,7 @@ impl<'p> Interpreter<'p> {
             Machine::new(self, &mut |_, _| Choice::Nothing, span).run(
                 thread,
                 &mut |play| match beginning(play, span) {
-                    Ok(beginning) => starts.extend(beginning),
+                    Ok(beginning) => beginning.into_iter().for_each(|beginning| starts.add(beginning)),
                     Err(fault) => drop(wrong.get_or_insert(fault)),
                 },
             )?;
@@ -86,11 +103,11 @@ impl<'p> Interpreter<'p> {
                     fault.note(format!("from `{}`", layout.state_text(&state)))
                 });
             }
-            if starts.len() > MOST_ITEMS {
+            if starts.0.len() > MOST_ITEMS {
                 return Err(too_many_starts());
             }
             let has_more = |&&at: &&usize| usize::from(state[at]) + 1 < layout.places[at].domain.len();
-            let Some(&last) = secrets.iter().rfind(has_more) else { return Ok(starts.into_iter().collect()) };
+            let Some(&last) = secrets.iter().rfind(has_more) else { return Ok(starts.listed()) };
             state[last] += 1;
             secrets.iter().rev().take_while(|&&at| at > last).for_each(|&at| state[at] = 0);
         }
@@ -101,10 +118,11 @@ fn beginning(play: Play, start: Span) -> Fallible<Option<Beginning>> {
     let wrong = |message: &str, label: &str, span| {
         Err(Fault::new(Code::WrongStart, message).label(label).at(span).also(start, "in this start"))
     };
+    let weight = play.chance();
     match play.end {
         End::State(state) => {
             let seen = |event| if let Event::Saw(text) = event { Some(text) } else { None };
-            Ok(Some(Beginning { seen: play.events.into_iter().filter_map(seen).collect(), state }))
+            Ok(Some(Beginning { seen: play.events.into_iter().filter_map(seen).collect(), state, weight }))
         }
         End::Dropped => Ok(None),
         End::Fault(diagnostic) => Err((*diagnostic).into()),

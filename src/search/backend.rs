@@ -3,8 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::exploration::{Explored, Scope};
-use super::{Answer, Count, Counts, Effort, Explanation, Halt, Problem, Verdict, belief, cover, path};
+use super::{Answer, Count, Counts, Effort, Estimate, Explanation, Halt, Problem, Verdict, belief, cover, path};
 use crate::ir::{Class, Start, Turn};
+use crate::odds::Question;
 use crate::solution::Strategy;
 
 /// The one place that names the backends. Each does no work until it is asked something. Keep one across the starts of
@@ -31,6 +32,10 @@ pub trait Backend {
     /// Describes the plan that [`Self::solve`] runs by default.
     fn explain(&mut self, starts: &[Start]) -> Result<Explanation, Halt>;
 
+    fn weigher(&mut self) -> Option<&mut dyn Weigher> {
+        None
+    }
+
     fn counter(&mut self) -> Option<&mut dyn Counter> {
         None
     }
@@ -38,6 +43,17 @@ pub trait Backend {
     fn explorer(&mut self) -> Option<&mut dyn Explorer> {
         None
     }
+}
+
+/// A backend that plays against fair chance.
+pub trait Weigher {
+    /// The strategy with the least loss. The costs in the answer claim nothing.
+    fn weigh(
+        &mut self,
+        starts: &[Start],
+        question: Question,
+        effort: Effort,
+    ) -> Result<(Answer<Witness>, Estimate), Halt>;
 }
 
 /// A backend that counts and lists solutions; with `distinct`, also up to the symmetries that fix the start.

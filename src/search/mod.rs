@@ -20,6 +20,7 @@ pub use exploration::{BeliefLayers, Explored, Scope, StateLayers};
 use crate::analysis::symmetry::Symmetries;
 use crate::ir::Rules;
 use crate::limits::{Limits, Stop};
+use crate::odds::Fraction;
 
 /// What every backend is given, beside its start.
 #[derive(Clone, Copy)]
@@ -71,6 +72,11 @@ impl<S> Answer<S> {
         Self { verdict, ..self }
     }
 
+    /// Whether it came of a search whose bounds need not meet, however long it runs.
+    pub fn may_never_meet(&self) -> bool {
+        self.methods.iter().any(|run| run.name == belief::POLICY_ITERATION)
+    }
+
     /// The same answer, with its solution in another form.
     pub fn map<T>(self, convert: impl FnOnce(S) -> T) -> Answer<T> {
         let Self { verdict, lower_bound, stopped, nodes, methods } = self;
@@ -81,6 +87,17 @@ impl<S> Answer<S> {
         };
         Answer { verdict, lower_bound, stopped, nodes, methods }
     }
+}
+
+/// What a search against fair chance knows of the *loss*: the expected cost, or the probability of losing.
+#[derive(Clone, Debug, Default)]
+pub struct Estimate {
+    /// No strategy loses less.
+    pub floor: Fraction,
+    /// That of the solution, if there is one.
+    pub loss: Option<Fraction>,
+    /// Whether `loss` is free of rounding.
+    pub is_exact: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -5,15 +5,20 @@ use serde_json::{Map, Value, json};
 
 use super::moves::split_move;
 use super::scan::{MoveText, Vocabulary};
-use super::{Branch, Plan, Strategy, Written, check_number, jump, mistake};
+use super::{Branch, Plan, Strategy, Written, check_number, mistake};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
 /// The `format_version` of results. Fields may be added without changing it.
 pub const FORMAT_VERSION: u64 = 1;
+/// That of a result whose strategy goes back or gives up.
+const LATEST_VERSION: u64 = 2;
 
 pub fn strategy_json(strategy: &Strategy) -> Value {
     let steps = strategy.steps.iter().enumerate().map(|(index, step)| {
-        let mut object = json!({"id": index + 1, "move": step.action, "left": step.left});
+        let mut object = json!({"id": index + 1, "move": step.action});
+        if let Some(left) = step.left {
+            object["left"] = left.into();
+        }
         object["then"] = plan_json(&step.then);
         object
     });
@@ -32,6 +37,7 @@ fn plan_json(plan: &Plan) -> Value {
         Plan::Go(step) => json!({"go": step + 1}),
         Plan::Done { answer: Some(answer) } => json!({"done": true, "answer": answer}),
         Plan::Done { answer: None } => json!({"done": true}),
+        Plan::GiveUp => json!({"give_up": true}),
     }
 }
 
@@ -39,12 +45,12 @@ fn plan_json(plan: &Plan) -> Value {
 pub(super) fn read(source: &Source, vocabulary: &dyn Vocabulary) -> Result<Written, Diagnostic> {
     let root: Value = serde_json::from_str(&source.text).map_err(|error| not_json(source, &error))?;
     let mut reader = Reader { source, vocabulary, written: Written::empty(), numbers: Vec::new(), step: None, at: 0 };
-    if root.get("format_version").is_some_and(|version| *version != FORMAT_VERSION) {
+    if root.get("format_version").is_some_and(|version| *version != FORMAT_VERSION && *version != LATEST_VERSION) {
         let message = format!("this solution is in format {}", root["format_version"]);
         return Err(mistake(
             message,
             reader.locate("format_version"),
-            format!("only format {FORMAT_VERSION} is known"),
+            format!("only formats {FORMAT_VERSION} and {LATEST_VERSION} are known"),
         )
         .help("verify it with the version of puzc that wrote it"));
     }
@@ -120,9 +126,9 @@ impl Reader<'_> {
         let empty = Map::new();
         let fields = plan.as_object().unwrap_or(&empty);
         let kinds: Vec<&str> =
-            ["see", "choose", "go", "done"].into_iter().filter(|&key| fields.contains_key(key)).collect();
+            ["see", "choose", "go", "done", "give_up"].into_iter().filter(|&key| fields.contains_key(key)).collect();
         let [kind] = kinds[..] else {
-            return Err(self.wrong("a plan must have exactly one of `see`, `choose`, `go` and `done`"));
+            return Err(self.wrong("a plan must have exactly one of `see`, `choose`, `go`, `done` and `give_up`"));
         };
         let span = self.locate(kind);
         match (kind, &plan[kind]) {
@@ -133,13 +139,14 @@ impl Reader<'_> {
             }
             ("go", number) => {
                 let number = number.as_u64().ok_or_else(|| self.wrong("`go` must be the `id` of a step"))?;
-                jump(&self.numbers, self.step, number, span)
+                self.written.jump(&self.numbers, self.step, number, span)
             }
+            ("give_up", Value::Bool(true)) => Ok(self.written.give_up(span)),
             (_, Value::Bool(true)) => {
                 let answer = plan.get("answer").filter(|answer| !answer.is_null());
                 Ok(Plan::Done { answer: answer.map(|answer| self.value(answer)).transpose()? })
             }
-            _ => Err(self.wrong("`done` must be `true`")),
+            _ => Err(self.wrong(&format!("`{kind}` must be `true`"))),
         }
     }
 

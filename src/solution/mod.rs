@@ -28,6 +28,8 @@ pub struct Written {
     pub is_list: bool,
     /// Where each move and each value first appears.
     pub spans: FxHashMap<String, Span>,
+    /// The first thing in it that only chance allows, as a mistake against an adversary.
+    pub gamble: Option<Diagnostic>,
 }
 
 /// Reads a solution as `solve` prints it, in text or JSON, or as a person types it.
@@ -45,7 +47,7 @@ pub fn read(source: &Source, vocabulary: &dyn Vocabulary) -> Result<Written, Dia
 impl Written {
     fn empty() -> Self {
         let strategy = Strategy { start: Plan::Done { answer: None }, steps: Vec::new() };
-        Self { strategy, numbers: Vec::new(), is_list: false, spans: FxHashMap::default() }
+        Self { strategy, numbers: Vec::new(), is_list: false, spans: FxHashMap::default(), gamble: None }
     }
 
     fn list(moves: Vec<MoveText>) -> Self {
@@ -66,7 +68,28 @@ impl Written {
         }
         let action = self.mention(&text.action, text.span);
         self.numbers.push(number);
-        self.strategy.steps.push(StrategyStep { action, left: 0, then });
+        self.strategy.steps.push(StrategyStep { action, left: None, then });
+    }
+
+    /// The plan `go number`, from the step with index `from` or from the start.
+    fn jump(&mut self, numbers: &[u64], from: Option<usize>, number: u64, span: Span) -> Result<Plan, Diagnostic> {
+        let missing = |_| mistake(format!("there is no step {number}"), span, "this leads nowhere");
+        let target = numbers.binary_search(&number).map_err(missing)?;
+        if Some(target) <= from {
+            self.gamble.get_or_insert_with(|| {
+            mistake(format!("the jump to step {number} does not go forward"), span, "this could loop")
+                .help("repeat the steps further down, so that the strategy always ends; or verify it with `--average` or `--chance`")
+        });
+        }
+        Ok(Plan::Go(target))
+    }
+
+    fn give_up(&mut self, span: Span) -> Plan {
+        self.gamble.get_or_insert_with(|| {
+            mistake("a strategy that must always win cannot give up", span, "this loses")
+                .help("verify it with `--chance`")
+        });
+        Plan::GiveUp
     }
 
     fn mention(&mut self, text: &str, span: Span) -> String {
@@ -82,16 +105,6 @@ const DEPTH_LIMIT: usize = 1000;
 
 fn mistake(message: impl Into<String>, span: Span, label: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::WrongSolution, message).label(span, label)
-}
-
-/// The index of the step that `go number` leads to, from the step with index `from` or from the start.
-fn jump(numbers: &[u64], from: Option<usize>, number: u64, span: Span) -> Result<Plan, Diagnostic> {
-    match numbers.binary_search(&number) {
-        Ok(target) if Some(target) > from => Ok(Plan::Go(target)),
-        Ok(_) => Err(mistake(format!("the jump to step {number} does not go forward"), span, "this could loop")
-            .help("repeat the steps further down, so that the strategy always ends")),
-        Err(_) => Err(mistake(format!("there is no step {number}"), span, "this leads nowhere")),
-    }
 }
 
 fn check_number(numbers: &[u64], number: u64, span: Span) -> Result<(), Diagnostic> {

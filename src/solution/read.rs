@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::moves::read_moves;
 use super::scan::{MoveText, Scanner, Vocabulary, is_line_end};
-use super::{Branch, DEPTH_LIMIT, Plan, Written, check_number, jump, mistake};
+use super::{Branch, DEPTH_LIMIT, Plan, Written, check_number, mistake};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
 pub(super) fn read(source: &Source, vocabulary: &dyn Vocabulary) -> Result<Written, Diagnostic> {
@@ -97,6 +97,7 @@ enum Item {
     Choose(String, Span),
     Go(u64),
     Done(Option<(String, Span)>),
+    GiveUp,
 }
 
 /// All that follows a move, up to the next step.
@@ -148,6 +149,12 @@ fn item(scanner: &mut Scanner) -> Result<(Item, Span), Diagnostic> {
     } else if scanner.eat_word("go") {
         scanner.skip_spaces();
         Item::Go(step_number(scanner).ok_or_else(|| too_large(scanner.span_from(start)))?)
+    } else if scanner.eat_word("give") {
+        scanner.skip_spaces();
+        if !scanner.eat_word("up") {
+            return Err(mistake("`give` must be followed by `up`", scanner.span_from(start), "write `give up`"));
+        }
+        Item::GiveUp
     } else if scanner.eat_word("done") {
         Item::Done(if scanner.line_ends() || ends(scanner) { None } else { Some(scanner.value(ends)?) })
     } else {
@@ -204,10 +211,14 @@ impl Builder<'_> {
                 let value = self.written.mention(&value, span);
                 return Ok(Plan::Choose { value, then: Box::new(self.chain(items, indentation, depth + 1)?) });
             }
-            Item::Go(number) => jump(self.numbers, self.step, number, span)?,
+            Item::GiveUp => self.written.give_up(span),
+            Item::Go(number) => self.written.jump(self.numbers, self.step, number, span)?,
             Item::Done(answer) => Plan::Done { answer: answer.map(|(text, span)| self.written.mention(&text, span)) },
         };
         match items.next() {
+            Some((_, extra)) if end == Plan::GiveUp => {
+                Err(mistake("nothing can follow `give up`", extra, "the branch has ended"))
+            }
             Some((_, extra)) => Err(mistake("nothing can follow `go` or `done`", extra, "the branch has ended")),
             None => Ok(end),
         }

@@ -1,4 +1,4 @@
-//! A decision graph. Every jump goes forward, so it always ends.
+//! A decision graph. Against an adversary every jump goes forward, so it always ends.
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Strategy {
@@ -11,8 +11,8 @@ pub struct Strategy {
 pub struct StrategyStep {
     /// The move, without choices.
     pub action: String,
-    /// The worst-case cost from this step on.
-    pub left: u64,
+    /// The worst-case cost from this step on, if that has a bound.
+    pub left: Option<u64>,
     pub then: Plan,
 }
 
@@ -33,6 +33,8 @@ pub enum Plan {
     Done {
         answer: Option<String>,
     },
+    /// If the move has not won, the play is lost.
+    GiveUp,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -61,12 +63,47 @@ impl Strategy {
                 format!("{}[{}]", step.action, choices.join(", "))
             });
         }
-        Some(moves)
+        (*end != Plan::GiveUp).then_some(moves)
+    }
+
+    /// The first version of the format that can hold it: 2 if it goes back or gives up.
+    pub fn format_version(&self) -> u64 {
+        let mut is_plain = true;
+        for (next, plan) in [&self.start].into_iter().chain(self.steps.iter().map(|step| &step.then)).enumerate() {
+            plan.for_each_end(&mut |end| {
+                is_plain &= !matches!(*end, Plan::Go(step) if step < next) && *end != Plan::GiveUp
+            });
+        }
+        if is_plain { 1 } else { 2 }
     }
 }
 
 impl Plan {
-    /// Calls `visit` with each `Go` and `Done`, in the order in which they are written.
+    /// The branch of a `See` for the first of these that has one, or else for `else`.
+    pub fn branch(&self, observations: &[&str]) -> Option<&Self> {
+        let Self::See { branches, otherwise } = self else { return None };
+        let listing = |seen: &&str| branches.iter().find(|branch| branch.when.iter().any(|when| when == seen));
+        observations.iter().find_map(listing).map(|branch| &branch.then).or(otherwise.as_deref())
+    }
+
+    /// The same plan, with each step that it goes to renumbered.
+    pub fn renumbered(&self, number: &mut impl FnMut(usize) -> usize) -> Self {
+        match self {
+            Self::See { branches, otherwise } => {
+                let branch =
+                    |Branch { when, then }: &Branch| Branch { when: when.clone(), then: then.renumbered(number) };
+                let branches = branches.iter().map(branch).collect();
+                Self::See { branches, otherwise: otherwise.as_ref().map(|plan| Box::new(plan.renumbered(number))) }
+            }
+            Self::Choose { value, then } => {
+                Self::Choose { value: value.clone(), then: Box::new(then.renumbered(number)) }
+            }
+            Self::Go(step) => Self::Go(number(*step)),
+            end => end.clone(),
+        }
+    }
+
+    /// Calls `visit` with each `Go`, `Done` and `GiveUp`, in the order in which they are written.
     pub fn for_each_end<'a>(&'a self, visit: &mut impl FnMut(&'a Plan)) {
         match self {
             Self::See { branches, otherwise } => {

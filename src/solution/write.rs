@@ -41,6 +41,7 @@ fn plan_lines(mut line: String, mut plan: &Plan, next: usize, indentation: usize
         Plan::Go(step) if *step != next || is_bare_branch => line.extend([separator, "go ", &(step + 1).to_string()]),
         Plan::Done { answer: Some(answer) } => line.extend([separator, "done ", answer]),
         Plan::Done { answer: None } => line.extend([separator, "done"]),
+        Plan::GiveUp => line.extend([separator, "give up"]),
         Plan::See { .. } if is_bare_branch => line.push(':'),
         _ => {}
     }

@@ -38,7 +38,7 @@ impl Symmetries {
             });
         }
         if images.contains(&None) || !images.is_empty() && has_twins(&unfolded, start, limits)? {
-            let starts = [Start { seen: Vec::new(), state: start.to_vec() }];
+            let starts = [Start::from(start.to_vec())];
             let claims = Vec::from_iter(0..images.len());
             let verdicts = Trial::new(&unfolded, &starts, None, limits).exhaust(&claims)?;
             for (image, verdict) in images.iter_mut().zip(verdicts) {

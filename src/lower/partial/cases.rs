@@ -35,7 +35,7 @@ impl<'p> Lowerer<'p> {
         let mut writes = Vec::new();
         let mut fault = None;
         let mut has_left = false;
-        for case in self.possible(index) {
+        for &case in self.exprs.values(index).iter() {
             let at = (case - range.low) as usize;
             let kept = self.trace.log.len();
             self.trace.guards.push((index, case));
@@ -81,14 +81,6 @@ impl<'p> Lowerer<'p> {
         }
         self.budget.spend(count as usize)?;
         Ok(count as usize)
-    }
-
-    /// The values that an expression can be seen to have, in order.
-    pub(super) fn possible(&self, index: ExprId) -> Vec<i64> {
-        match &self.exprs[index] {
-            Expr::Table(_, table) => table.iter().copied().sorted_unstable().dedup().collect(),
-            _ => self.exprs.range(index).values().collect(),
-        }
     }
 
     /// Runs `work`, which writes nothing, for the states where the condition holds. `None` if it faults in them all.
@@ -196,9 +188,9 @@ impl<'p> Lowerer<'p> {
                 if !matches!(self.exprs[number], Expr::Table(..)) {
                     self.case_count(number)?;
                 }
-                let values = self.possible(number);
+                let values = self.exprs.values(number);
                 let code = self.exprs.map(number, |value| values.binary_search(&value).unwrap_or(0) as i64);
-                (code, values.into_iter().map(Value::from).collect())
+                (code, values.iter().copied().map(Value::from).collect())
             }
             _ => {
                 let whole = self.lift(&[value], &mut |_, known| Ok(known[0].clone()))?;

@@ -84,7 +84,9 @@ impl<'p> Lowerer<'p> {
     fn compound(&mut self, expr: &'p Expr) -> Lowered<Value> {
         Ok(match &expr.kind {
             ExprKind::Value(_) | ExprKind::Local(_) | ExprKind::Global(_) => self.eval(expr)?,
-            ExprKind::Measure(_) | ExprKind::Broken => return Err(Fault::Echo.into()),
+            ExprKind::Measure(_) | ExprKind::ChanceWithin(_) | ExprKind::Ratio(_) | ExprKind::Broken => {
+                return Err(Fault::Echo.into());
+            }
             ExprKind::Tuple(items) => Value::tuple(self.eval_all(items)?.into_vec()).affordable()?,
             ExprKind::List(items) => {
                 let items = self.eval_all(items)?.into_vec();

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::statements::unused_choices;
 use super::{Exit, Lowered, Lowerer, too_intricate};
 use crate::diagnostic::{Code, Span};
-use crate::ir::{Alternative, ExprId, Step, StepId};
+use crate::ir::{Alternative, ExprId, Nary, Step, StepId};
 use crate::meaning::tree::{Binder, Block, Expr, Family, GlobalId, GlobalKind, Pattern, Statement, StatementKind};
 use crate::meaning::values::Sequence;
 use crate::meaning::{Fallible, Fault, Value};
@@ -46,6 +47,13 @@ enum Task<'p> {
         span: Span,
         left: usize,
     },
+}
+
+/// A value that a pick lists where `present` holds, and how many times it then does.
+struct Offer {
+    value: Value,
+    present: ExprId,
+    times: ExprId,
 }
 
 /// What is left to do, innermost last.
@@ -270,7 +278,7 @@ impl<'p> Lowerer<'p> {
             return Err(too_intricate());
         }
         let mut ways = Vec::new();
-        for case in self.possible(axis) {
+        for &case in self.exprs.values(axis).iter() {
             let is_case = self.exprs.is(axis, case);
             let settled = values.iter().map(|it| self.settle(it, axis, case)).collect_vec();
             for (condition, known) in self.known_ways(&settled)? {
@@ -315,22 +323,32 @@ impl<'p> Lowerer<'p> {
         self.first_that_holds(tests)
     }
 
-    /// Each value that a list may hold, with the condition under which it does. Repeats may remain in a known list.
-    fn offers(&mut self, items: &'p Expr) -> Lowered<Vec<(ExprId, Value)>> {
+    /// Each value that a list may hold, once.
+    fn offers(&mut self, items: &'p Expr, counts: bool) -> Lowered<Vec<Offer>> {
         let list = self.value(items)?;
-        let mut offers = IndexMap::<Value, Vec<ExprId>, FxBuildHasher>::default();
         let entries = self.entries(&list).map_err(|exit| exit.at(items.span))?;
-        if !list.has_opaque() {
-            return Ok(entries.to_vec());
-        }
+        let mut ways = IndexMap::<Value, SmallVec<[ExprId; 2]>, FxBuildHasher>::default();
+        ways.reserve(entries.len());
         for (present, item) in entries.iter() {
+            if !list.has_opaque() {
+                ways.entry(item.clone()).or_default().push(*present);
+                continue;
+            }
             let (code, table) = self.code(item.clone())?;
-            for at in self.possible(code) {
+            for &at in self.exprs.values(code).iter() {
                 let is_this = self.exprs.is(code, at);
-                offers.entry(table[at as usize].clone()).or_default().push(self.exprs.and([*present, is_this]));
+                ways.entry(table[at as usize].clone()).or_default().push(self.exprs.and([*present, is_this]));
             }
         }
-        Ok(offers.into_iter().map(|(value, ways)| (self.exprs.or(ways), value)).collect())
+        let offer = |(value, ways): (Value, SmallVec<[ExprId; 2]>)| match ways[..] {
+            [present] => Offer { value, present, times: ExprId::TRUE },
+            _ => Offer {
+                value,
+                present: self.exprs.or(ways.clone()),
+                times: if counts { self.exprs.nary(Nary::Sum, ways) } else { ExprId::TRUE },
+            },
+        };
+        Ok(ways.into_iter().map(offer).collect())
     }
 
     /// Whether a value that is in the list where `present` holds also passes `where`. It is left bound.
@@ -356,10 +374,10 @@ impl<'p> Lowerer<'p> {
         condition: Option<&'p Expr>,
         control: &[Task<'p>],
     ) -> Lowered<Option<StepId>> {
-        let offers = self.offers(&binder.items)?;
+        let offers = self.offers(&binder.items, secret)?;
         if !secret && let Some(answer) = self.trace.answers.pop() {
-            let (present, value) =
-                offers.into_iter().find(|(_, value)| *value == answer).unwrap_or((ExprId::FALSE, answer));
+            let offer = offers.into_iter().find(|offer| offer.value == answer);
+            let (present, value) = offer.map_or((ExprId::FALSE, answer), |offer| (offer.present, offer.value));
             let offered = self.is_offered(present, &value, binder, condition)?;
             let refused = self.exprs.not(offered);
             return self.exit(refused, StepId::ILLEGAL).map(|()| None);
@@ -373,9 +391,9 @@ impl<'p> Lowerer<'p> {
         let own_slots = binder.pattern.first_slot().filter(|_| is_bare && condition.is_none());
         let mut sequels = self.sequels.remove(&site).unwrap_or_default();
         let mut alternatives = Vec::with_capacity(offers.len());
-        for (present, value) in offers {
+        for Offer { value, present, times } in offers {
             if let Some(&known) = sequels.get(&value).filter(|_| own_slots.is_some()) {
-                alternatives.push(Alternative { offered: present, ..known });
+                alternatives.push(Alternative { offered: present, times, ..known });
                 continue;
             }
             let offered = self.is_offered(present, &value, binder, condition)?;
@@ -384,7 +402,8 @@ impl<'p> Lowerer<'p> {
             }
             let lowest = std::mem::replace(&mut self.trace.lowest_slot, usize::MAX);
             let then = self.branch_if(offered, control, |this, control| this.proceed(control))?;
-            let alternative = Alternative { label: self.labels.insert_full(value.to_string()).0 as u32, offered, then };
+            let alternative =
+                Alternative { label: self.labels.insert_full(value.to_string()).0 as u32, offered, times, then };
             if own_slots.is_some_and(|first| self.trace.lowest_slot >= first) {
                 sequels.insert(value, alternative);
             }

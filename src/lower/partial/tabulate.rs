@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::symbol::{BOOL, CODED, INT, Symbol};
 use super::{Lowered, Lowerer};
-use crate::ir::ExprId;
+use crate::ir::{ExprId, Nary};
 use crate::meaning::tree::Operator;
 use crate::meaning::values::{Builtin, Opaque, Sequence};
 use crate::meaning::{Budget, Fallible, Value};
@@ -125,7 +125,8 @@ impl Lowerer<'_> {
         if let Some(known) = self.symbols.tabulations.applied.get(&use_of).filter(|_| axes.len() == 1) {
             return Ok(Some(known.clone()));
         }
-        let expr = self.pick_from(&tabulation.results, &axes);
+        let is_text = operation == Operation::Binary(Operator::Join) && matches!(axes[0].1[0], Value::Text(_));
+        let expr = self.pick_from(&tabulation.results, &axes, is_text);
         let result = match tabulation.tag {
             INT => self.int(expr),
             BOOL => self.bool(expr),
@@ -167,7 +168,7 @@ impl Lowerer<'_> {
         Ok(Some(Tabulation { results, tag, table: self.symbols.add_table(table.into_iter().collect()) }))
     }
 
-    fn pick_from(&mut self, results: &[i64], axes: &[(ExprId, Arc<Sequence>)]) -> ExprId {
+    fn pick_from(&mut self, results: &[i64], axes: &[(ExprId, Arc<Sequence>)], is_text: bool) -> ExprId {
         let (code, table) = &axes[0];
         let base = self.exprs.base(*code);
         if axes.iter().all(|(code, _)| self.exprs.base(*code) == base) {
@@ -177,12 +178,20 @@ impl Lowerer<'_> {
             let table = self.exprs.range(base).values().map(|at| results[entry(at)]).collect_vec();
             return self.exprs.table(base, &table);
         }
+        // Where every combination has a result of its own, as when marks are joined to a text, its code is a number in digits.
+        if let [_, (last, digits)] = axes
+            && is_text
+            && results.iter().copied().eq(0..results.len() as i64)
+        {
+            let shifted = self.exprs.map(*code, |code| code * digits.len() as i64);
+            return self.exprs.nary(Nary::Sum, [shifted, *last]);
+        }
         let stride = results.len() / table.len();
         let options = self
             .exprs
             .range(*code)
             .values()
-            .map(|at| self.pick_from(&results[at as usize * stride..][..stride], &axes[1..]));
+            .map(|at| self.pick_from(&results[at as usize * stride..][..stride], &axes[1..], is_text));
         let options = options.collect_vec();
         self.exprs.select(*code, &options)
     }

@@ -142,7 +142,9 @@ impl<'p> Lowerer<'p> {
             (_, Some(Symbol::Guarded(entries))) => entries.to_vec(),
             (_, Some(Symbol::Coded(code, table))) if value.has_places() => {
                 self.budget.spend(table.len() * table.len() / 16)?;
-                self.possible(code)
+                self.exprs
+                    .values(code)
+                    .to_vec()
                     .into_iter()
                     .map(|at| (self.exprs.is(code, at), table[at as usize].clone()))
                     .collect()
@@ -227,7 +229,7 @@ impl<'p> Lowerer<'p> {
                 let (code, table) = self.code(value)?;
                 self.budget.spend(table.len())?;
                 let positions = table.iter().map(find).collect_vec();
-                if self.possible(code).into_iter().all(|at| positions[at as usize] < 0) {
+                if self.exprs.values(code).to_vec().into_iter().all(|at| positions[at as usize] < 0) {
                     layout.position(place, &table[self.exprs.range(code).low as usize])?;
                 }
                 (code, positions)

@@ -256,7 +256,9 @@ impl<'a> Resolver<'a> {
             self.lowest_slot = self.lowest_slot.min(slot);
             return ExprKind::Local(slot);
         }
-        if let Some(measure) = Measure::named(&name.text).filter(|_| self.setting == Setting::Expectation) {
+        let is_hidden = |measure: &Measure| measure.gives_way() && names.values.contains_key(&name.text);
+        let measure = Measure::named(&name.text).filter(|measure| !is_hidden(measure));
+        if let Some(measure) = measure.filter(|_| self.setting == Setting::Expectation) {
             self.measures.push(measure);
             return ExprKind::Measure(measure);
         }
@@ -350,8 +352,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn function_call(&mut self, name: &Name, arguments: &[ast::Expr], span: Span) -> ExprKind {
-        let arguments = self.exprs(arguments);
+        let mut arguments = self.exprs(arguments);
         let builtin = Builtin::named(&name.text);
+        let is_expected = |own: &str| name.text == own && self.setting == Setting::Expectation;
+        let (is_chance, is_ratio) = (is_expected("chance"), is_expected("ratio"));
         match (self.definition(name, builtin.is_some()), builtin) {
             (Some(&Symbol::Function(id, arity)), _) => {
                 if self.has_arity(name, arity..=arity, arguments.len(), None, span) {
@@ -362,6 +366,16 @@ impl<'a> Resolver<'a> {
             (_, Some(builtin)) => {
                 if self.has_arity(name, builtin.arity(), arguments.len(), Some(builtin.usage()), span) {
                     return ExprKind::Builtin(builtin, arguments);
+                }
+            }
+            (None, None) if is_chance => {
+                if self.has_arity(name, 1..=1, arguments.len(), Some("chance(COST)"), span) {
+                    return ExprKind::ChanceWithin(Box::new(arguments.remove(0)));
+                }
+            }
+            (None, None) if is_ratio => {
+                if self.has_arity(name, 2..=2, arguments.len(), Some("ratio(a, b)"), span) {
+                    return ExprKind::Ratio(arguments);
                 }
             }
             (declared, None) if declared.is_some() || Action::named(&name.text).is_some() => self.report(

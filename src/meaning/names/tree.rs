@@ -236,6 +236,9 @@ pub enum ExprKind {
     Local(usize),
     Global(GlobalId),
     Measure(Measure),
+    /// `chance(N)` and `ratio(a, b)`, which only an `expect` has.
+    ChanceWithin(Box<Expr>),
+    Ratio(Vec<Expr>),
     Tuple(Vec<Expr>),
     List(Vec<Expr>),
     Map(Vec<(Expr, Expr)>),

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::{Sequence, Value};
 use crate::diagnostic::Code;
 use crate::meaning::{Budget, Fallible, Fault};
+use crate::odds::Fraction;
 use crate::syntax::ast::{Comparison, Operator};
 
 pub fn symbol(operator: Operator) -> &'static str {
@@ -89,6 +90,15 @@ pub fn power(base: &Value, exponent: &Value) -> Fallible<Value> {
     base.checked_pow(small as u32).map(Value::from).ok_or_else(|| overflow(format!("{base} ** {exponent}")))
 }
 
+pub fn ratio(numerator: &Value, denominator: &Value) -> Fallible<Value> {
+    match (numerator.int()?, denominator.int()?) {
+        (numerator, denominator @ 1..) => Ok((Fraction::from(numerator) / Fraction::from(denominator)).into()),
+        (numerator, denominator) => Err(Fault::new(Code::Arithmetic, format!("cannot divide by {denominator}"))
+            .label(format!("this is `ratio({numerator}, {denominator})`"))
+            .help("the second number of a ratio must be positive")),
+    }
+}
+
 pub fn negate(value: &Value) -> Fallible<Value> {
     match value {
         Value::Tuple(items) => Ok(Value::tuple(items.iter().map(negate).try_collect()?)),
@@ -156,7 +166,7 @@ pub fn equal(a: &Value, b: &Value) -> Fallible<bool> {
 /// Refuses an `==` that could never be true, which is surely a slip.
 pub fn comparable(a: &Value, b: &Value) -> Fallible<()> {
     let plain_kind = |value: &Value| match value {
-        Value::Int(_, false) => Some(0),
+        Value::Int(_, false) | Value::Ratio(_) => Some(0),
         Value::Bool(_, false) => Some(1),
         Value::Member(_, false) => Some(2),
         Value::List(items) if items.keys().is_some() => Some(3),
@@ -185,8 +195,11 @@ pub fn order(a: &Value, b: &Value) -> Fallible<Ordering> {
         (Value::Text(a), Value::Text(b)) => Ok(a.cmp(b)),
         (Value::Member(a, _), Value::Member(b, _)) if a.enumeration == b.enumeration => Ok(a.position.cmp(&b.position)),
         (Value::Endless, Value::Endless) => Ok(Ordering::Equal),
-        (Value::Endless, Value::Int(..)) => Ok(Ordering::Greater),
-        (Value::Int(..), Value::Endless) => Ok(Ordering::Less),
+        (Value::Endless, Value::Int(..) | Value::Ratio(_)) => Ok(Ordering::Greater),
+        (Value::Int(..) | Value::Ratio(_), Value::Endless) => Ok(Ordering::Less),
+        (Value::Ratio(a), Value::Ratio(b)) => Ok(a.cmp(b)),
+        (Value::Ratio(a), Value::Int(b, _)) => Ok(Fraction::cmp(a, &Fraction::from(*b))),
+        (Value::Int(a, _), Value::Ratio(b)) => Ok(Fraction::from(*a).cmp(b)),
         (Value::Tuple(xs) | Value::List(xs), Value::Tuple(ys) | Value::List(ys)) => {
             for (x, y) in xs.iter().zip(ys.iter()) {
                 let ordering = order(x, y)?;

@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::Code;
 use crate::meaning::{Fallible, Fault, PlaceId};
+use crate::odds::Fraction;
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -26,6 +27,8 @@ pub enum Value {
     Place(PlaceId),
     /// In an `expect`: the cost of an unsolvable puzzle, or a count past every integer.
     Endless,
+    /// In an `expect`: an exact number that is not an `Int`.
+    Ratio(Arc<Fraction>),
     /// Stands for a value that depends on the state. Only partial evaluation makes these, and says what they mean.
     Opaque(Opaque),
 }
@@ -149,6 +152,13 @@ impl From<usize> for Value {
     }
 }
 
+impl From<Fraction> for Value {
+    fn from(number: Fraction) -> Self {
+        let whole = i64::try_from(number.numerator()).ok().filter(|_| number.is_int());
+        whole.map_or_else(|| Self::Ratio(number.into()), Self::from)
+    }
+}
+
 impl From<bool> for Value {
     fn from(value: bool) -> Self {
         Self::Bool(value, false)
@@ -238,7 +248,7 @@ impl Value {
     fn kind_tag(&self) -> u8 {
         match self {
             Self::Place(_) | Self::Opaque(_) => 0,
-            Self::Int(..) | Self::Endless => 1,
+            Self::Int(..) | Self::Endless | Self::Ratio(_) => 1,
             Self::Bool(..) => 2,
             Self::Member(..) => 3,
             _ => 4,
@@ -297,6 +307,7 @@ impl PartialEq for Value {
             (Self::Map(a), Self::Map(b)) => a.has_entries_of(b),
             (Self::Place(a), Self::Place(b)) => a == b,
             (Self::Endless, Self::Endless) => true,
+            (Self::Ratio(a), Self::Ratio(b)) => a == b,
             (Self::Opaque(a), Self::Opaque(b)) => a == b,
             _ => false,
         }
@@ -327,6 +338,7 @@ impl Hash for Value {
             }
             Self::Place(place) => place.hash(state),
             Self::Endless => {}
+            Self::Ratio(ratio) => ratio.hash(state),
             Self::Opaque(opaque) => opaque.hash(state),
         }
     }

@@ -43,6 +43,7 @@ impl Value {
             Self::Map(_) => ("a", "map"),
             Self::Place(_) => ("a", "place"),
             Self::Endless => ("an", "endless number"),
+            Self::Ratio(_) => ("a", "ratio"),
             Self::Opaque(_) => ("a", "value"),
         }
     }
@@ -74,6 +75,7 @@ impl Value {
             Self::Text(letters) => return write_string(out, &letters.iter().collect::<String>()),
             Self::Place(id) => return out.write_str(&place(*id)),
             Self::Endless => return out.write_str("infinite"),
+            Self::Ratio(ratio) => return write!(out, "ratio({}, {})", ratio.numerator(), ratio.denominator()),
             Self::Opaque(_) => return out.write_str("…"),
             Self::Tuple(items) => ("(", items, if items.len() == 1 { ",)" } else { ")" }),
             Self::List(items) | Self::Map(items) => ("[", items, "]"),

@@ -1,10 +1,13 @@
 //! Checks a solution by following every play of it in the interpreter.
 
+mod chances;
+mod opening;
 mod packing;
 mod plan;
 mod scramble;
 mod sequence;
 mod sets;
+mod spread;
 mod strategy;
 
 use rustc_hash::FxHashSet;
@@ -14,8 +17,13 @@ use crate::diagnostic::{Diagnostic, Failure, Source, Span};
 use crate::limits::Limits;
 use crate::meaning::tree::GoalKind;
 use crate::meaning::{Program, State, Value};
+use crate::odds::Question;
 use crate::solution::{self, Written};
+pub use chances::Worth;
 use plan::Rule;
+pub use spread::Spread;
+
+const UNWON: &str = "the puzzle is not won at the end";
 
 pub struct Verifier<'p> {
     interpreter: Interpreter<'p>,
@@ -42,6 +50,13 @@ pub enum Judgement {
     /// With the cost of the dearest play.
     Valid {
         cost: u64,
+    },
+    /// Against fair chance.
+    Weighed(Box<Worth>),
+    /// It always wins, but some play costs more than was allowed.
+    TooDear {
+        cost: u64,
+        most: u64,
     },
     Invalid(Defeat),
 }
@@ -81,6 +96,8 @@ enum Sequel {
     GoesOn(u32),
     /// The plan is done, and `goal known` wants an answer that it does not give.
     Unanswered,
+    /// The plan gives up, or comes to its end before the bell has rung.
+    Unwon,
     Lost(String),
     Broken(Vec<Diagnostic>),
 }
@@ -117,6 +134,9 @@ impl<'p> Verifier<'p> {
     }
 
     pub fn judge(&mut self, written: &Written) -> Result<Judgement, Failure> {
+        if let Some(mistake) = &written.gamble {
+            return Err(mistake.clone().into());
+        }
         if written.is_list && (self.kind != Kind::Strategy || self.interpreter.goal_kind() == GoalKind::Known) {
             return self.replay(written, false, &mut Vec::new());
         }
@@ -132,6 +152,28 @@ impl<'p> Verifier<'p> {
         let mut walk = strategy::Walk::new(self, written)?;
         let judgement = walk.judge()?;
         *knowledge = walk.knowledge();
+        Ok(judgement)
+    }
+
+    /// Judges a strategy against fair chance, and gives what the player knows at each step if that is wanted.
+    /// Unless it must be `exact`, a value that is very hard to work out is rounded.
+    pub fn weigh(
+        &mut self,
+        written: &Written,
+        question: Question,
+        exact: bool,
+        knowledge: Option<&mut Vec<Knowledge>>,
+    ) -> Result<Judgement, Failure> {
+        // Only a replay can tell whether what a list has shown settles the answer.
+        let trusts = written.is_list && self.interpreter.goal_kind() == GoalKind::Known;
+        if trusts && let invalid @ Judgement::Invalid(_) = self.replay(written, false, &mut Vec::new())? {
+            return Ok(invalid);
+        }
+        let mut walk = strategy::Walk::new(self, written)?;
+        let judgement = walk.weigh(question, exact, trusts)?;
+        if let Some(knowledge) = knowledge {
+            *knowledge = walk.knowledge();
+        }
         Ok(judgement)
     }
 
@@ -180,8 +222,10 @@ impl<'p> Verifier<'p> {
                 Some(answer) => Sequel::Lost(format!("the answer `{answer}` is wrong: it is `{goal}`")),
                 None => Sequel::Unanswered,
             },
+            Ok(Rule::GiveUp) => Sequel::Unwon,
             _ if holds => Sequel::Won,
-            _ => Sequel::Lost("the puzzle is not won at the end".into()),
+            _ if kind == GoalKind::Bell => Sequel::Unwon,
+            _ => Sequel::Lost(UNWON.into()),
         }
     }
 
@@ -230,6 +274,7 @@ impl Sequel {
                 return Err(after_moves(diagnostics, &moves));
             }
             Self::Lost(fault) => fault,
+            Self::Unwon => UNWON.into(),
             _ => "`done` gives no answer, and `goal known` needs one".into(),
         };
         Ok(Judgement::Invalid(Defeat { state, steps, fault }))
@@ -245,7 +290,11 @@ impl Played {
 impl Beginning {
     /// The start, as the play of a move before the first.
     fn as_play(&self) -> Play {
-        Play { events: self.seen.iter().cloned().map(Event::Saw).collect(), end: End::State(self.state.clone()) }
+        Play {
+            events: self.seen.iter().cloned().map(Event::Saw).collect(),
+            end: End::State(self.state.clone()),
+            odds: Vec::new(),
+        }
     }
 }
 

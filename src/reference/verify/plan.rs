@@ -17,27 +17,16 @@ pub(super) enum Rule {
     /// The number that the plan's `Go` held.
     Exit(u32),
     Done(Option<Value>),
+    GiveUp,
 }
 
 /// The plan with its jumps numbered from 0, and the step that each leads to. Steps that differ only in where they
 /// lead then have equal plans.
 pub(super) fn with_exits(plan: &Plan, targets: &mut Vec<usize>) -> Plan {
-    match plan {
-        Plan::See { branches, otherwise } => {
-            let branch =
-                |Branch { when, then }: &Branch| Branch { when: when.clone(), then: with_exits(then, targets) };
-            let branches = branches.iter().map(branch).collect();
-            Plan::See { branches, otherwise: otherwise.as_ref().map(|plan| Box::new(with_exits(plan, targets))) }
-        }
-        Plan::Choose { value, then } => {
-            Plan::Choose { value: value.clone(), then: Box::new(with_exits(then, targets)) }
-        }
-        Plan::Go(step) => {
-            targets.push(*step);
-            Plan::Go(targets.len() - 1)
-        }
-        done => done.clone(),
-    }
+    plan.renumbered(&mut |step| {
+        targets.push(step);
+        targets.len() - 1
+    })
 }
 
 impl Rule {
@@ -66,6 +55,7 @@ impl Rule {
             Plan::Choose { value, then } => {
                 Self::Choose(notation.value(value, span(value))?, Box::new(Self::new(then, written, notation)?))
             }
+            Plan::GiveUp => Self::GiveUp,
             Plan::Go(exit) => Self::Exit(*exit as u32),
             Plan::Done { answer } => {
                 Self::Done(answer.as_ref().map(|text| notation.value(text, span(text))).transpose()?)
@@ -81,7 +71,7 @@ impl Rule {
         }
     }
 
-    /// The `Exit` or `Done` that a whole move with these events reaches, or what is wrong with the plan.
+    /// The `Exit`, `Done` or `GiveUp` that a whole move with these events reaches, or what is wrong with the plan.
     pub fn end(&self, events: &[Event]) -> Result<&Self, String> {
         let mut rule = self.after(events)?;
         while let Self::See { .. } = rule {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::{Standing, Verifier, after_moves};
 use crate::diagnostic::{Code, Diagnostic, Failure, Source};
 use crate::meaning::{State, Value};
+use crate::reference::starts::Beginnings;
 use crate::reference::{Beginning, Choice, End, Event, Play};
 use crate::solution::{MoveText, read_moves};
 
@@ -16,18 +17,19 @@ impl Verifier<'_> {
         let mut starts = self.starts.clone();
         for text in read_moves(source, range, &self.notation)? {
             self.limits.check()?;
-            let mut next = Vec::new();
-            for Beginning { seen, state } in &starts {
+            let mut next = Beginnings::default();
+            for Beginning { seen, state, weight } in &starts {
                 for play in self.plays_of(&text, state, Choice::Nothing)? {
                     let saw = play
                         .events
                         .iter()
                         .filter_map(|event| if let Event::Saw(text) = event { Some(text) } else { None });
                     let seen = seen.iter().chain(saw).cloned().collect();
-                    next.push(Beginning { seen, state: self.scrambled_state(&text, state, play)? });
+                    let weight = weight * play.chance();
+                    next.add(Beginning { seen, weight, state: self.scrambled_state(&text, state, play)? });
                 }
             }
-            starts = next.into_iter().unique().collect();
+            starts = next.listed();
         }
         Ok(starts)
     }

@@ -21,36 +21,38 @@ use crate::reference::{Call, End, Event, Play};
 use crate::solution::Written;
 
 /// The exit of the plays that end won.
-const WON: u32 = u32::MAX;
+pub(super) const WON: u32 = u32::MAX;
 const MOST_EXAMPLES: usize = 12;
 
 pub(super) struct Walk<'a, 'p> {
-    written: &'a Written,
-    space: Space<'a, 'p>,
-    kinds: Vec<Kind>,
-    start: (Rule, Vec<usize>),
-    steps: Vec<Step>,
+    pub written: &'a Written,
+    pub space: Space<'a, 'p>,
+    pub kinds: Vec<Kind>,
+    pub start: (Rule, Vec<usize>),
+    pub steps: Vec<Step>,
+    /// Whether a play that ends so is no flaw of the strategy.
+    pub is_excused: Box<dyn Fn(&Sequel) -> bool>,
 }
 
-struct Kind {
-    call: Call,
-    rule: Rule,
+pub(super) struct Kind {
+    pub call: Call,
+    pub rule: Rule,
     image: Image,
 }
 
-struct Step {
-    kind: usize,
+pub(super) struct Step {
+    pub kind: usize,
     /// The step that each exit leads to.
-    targets: Vec<usize>,
+    pub targets: Vec<usize>,
     /// The nodes that arrive here, by what has been spent on the way.
     waiting: BTreeMap<u64, Set>,
     /// All of them, once the step has been taken.
-    reached: Set,
+    pub reached: Set,
 }
 
 /// The states met so far, numbered.
-struct Space<'a, 'p> {
-    verifier: &'a mut Verifier<'p>,
+pub(super) struct Space<'a, 'p> {
+    pub verifier: &'a mut Verifier<'p>,
     secret: Option<GlobalId>,
     states: IndexSet<State, FxBuildHasher>,
     standings: Vec<Option<Standing>>,
@@ -99,7 +101,7 @@ impl<'a, 'p> Walk<'a, 'p> {
             nodes: Vec::new(),
             orbits: Default::default(),
         };
-        Ok(Self { written, space, kinds, start, steps })
+        Ok(Self { written, space, kinds, start, steps, is_excused: Box::new(|_| false) })
     }
 
     pub fn judge(&mut self) -> Result<Judgement, Failure> {
@@ -181,7 +183,17 @@ impl<'a, 'p> Walk<'a, 'p> {
             way.push((from, Some((exit, node))));
             (step, node) = (from, origin);
         }
+        self.retrace((step, node), way, "some play is not won")
+    }
 
+    /// Plays a way forwards from a step and node of the start. It lists, last first, each step with the arrow that is taken
+    /// from it, or with none where something goes wrong. If nothing does, the play is lost by this fault.
+    pub(super) fn retrace(
+        &mut self,
+        (step, node): (usize, u32),
+        way: Vec<(usize, Option<Arrow>)>,
+        fault: &str,
+    ) -> Result<Judgement, Failure> {
         let mut first = State::new();
         for start in self.space.verifier.starts.clone() {
             let arrow = self.space.follow(&self.start.0, &start.as_play())?;
@@ -198,7 +210,7 @@ impl<'a, 'p> Walk<'a, 'p> {
                 self.space.verifier.interpreter.plays(&state, call, &mut |events, site| rule.choice(events, site))?
             {
                 let arrow = self.space.follow(rule, &play)?;
-                if arrow.as_ref().ok() != wanted.as_ref() {
+                if arrow.as_ref().ok() != wanted.as_ref() || arrow.as_ref().is_err_and(&self.is_excused) {
                     continue;
                 }
                 played.push(self.space.verifier.played(self.written, step, &play));
@@ -210,32 +222,39 @@ impl<'a, 'p> Walk<'a, 'p> {
                 break;
             }
         }
-        Sequel::Lost("some play is not won".into()).defeat(first, played)
+        Sequel::Lost(fault.into()).defeat(first, played)
     }
 }
 
 impl Space<'_, '_> {
     fn arrows(&mut self, node: u32, call: &Call, rule: &Rule) -> Result<Vec<Arrow>, Trouble> {
-        let mut chooser = |events: &[Event], site| rule.choice(events, site);
         let mut arrows = Vec::new();
-        for member in self.orbits[node as usize].clone() {
-            let interpreter = &mut self.verifier.interpreter;
-            let state = &self.states[member as usize];
-            let plays = match self.secret {
-                Some(_) => interpreter.plays_after_secret(state, call, &mut chooser),
-                None => interpreter.plays(state, call, &mut chooser),
-            };
-            for play in plays.map_err(Trouble::Failed)? {
-                arrows.push(self.follow(rule, &play).map_err(Trouble::Failed)?.map_err(|_| Trouble::At(node))?);
-            }
+        for play in self.plays(node, call, rule).map_err(Trouble::Failed)? {
+            arrows.push(self.follow(rule, &play).map_err(Trouble::Failed)?.map_err(|_| Trouble::At(node))?);
         }
         arrows.sort_unstable();
         arrows.dedup();
         Ok(arrows)
     }
 
+    /// Every play of a step from a node.
+    pub(super) fn plays(&mut self, node: u32, call: &Call, rule: &Rule) -> Result<Vec<Play>, Failure> {
+        let mut chooser = |events: &[Event], site| rule.choice(events, site);
+        let interpreter = &mut self.verifier.interpreter;
+        let orbit = &self.orbits[node as usize];
+        if self.secret.is_none() {
+            return interpreter.plays(&self.states[orbit[0] as usize], call, &mut chooser);
+        }
+        let mut plays = Vec::new();
+        for &member in orbit {
+            plays.extend(interpreter.plays_after_secret(&self.states[member as usize], call, &mut chooser)?);
+        }
+        plays.iter_mut().for_each(|play| play.odds.push((1, orbit.len())));
+        Ok(plays)
+    }
+
     /// Where a play leads, or how it goes wrong.
-    fn follow(&mut self, rule: &Rule, play: &Play) -> Result<Result<Arrow, Sequel>, Failure> {
+    pub(super) fn follow(&mut self, rule: &Rule, play: &Play) -> Result<Result<Arrow, Sequel>, Failure> {
         let end = if let End::State(state) = &play.end { Some(self.number(state)) } else { None };
         if let Some(end) = end.filter(|&end| self.standings[end].is_none()) {
             self.standings[end] = Some(self.verifier.standing(&self.states[end])?);

@@ -334,7 +334,8 @@ impl Listing {
         while let Some((id, action)) = step {
             let note = &self.notes[id as usize];
             if note.signal.kind != BETWEEN {
-                choices.push(&game.arena.rules.labels[game.arena.label(note.signal, &action) as usize]);
+                let answers = game.arena.answers(note.signal, &action);
+                choices.extend(answers.into_iter().rev().map(|label| &game.arena.rules.labels[label as usize]));
             } else if choices.is_empty() {
                 turns.push(game.arena.move_name(&action));
             } else {

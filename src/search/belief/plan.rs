@@ -34,7 +34,7 @@ const QUICK_BACKWARD_LEAD: u64 = 6 << 20;
 /// Without tables the informed game is slow, so a search that counting guides first has the time for this many surveys.
 const SURVEYS_BEFORE_INFORMING: u64 = 8;
 /// A balanced search settles for the strategy that it has after the round in which its work passes this.
-const BALANCED_WORK: u64 = 1 << 31;
+pub const BALANCED_WORK: u64 = 1 << 31;
 
 type BeliefPlan<'a> = Plan<'a, Tables<'a>, Written>;
 
@@ -44,6 +44,7 @@ pub fn is_forced(limits: &Limits) -> bool {
 
 /// Also works out the bounds, since what they cost and show decides the plan.
 pub fn draw_up<'a>(tables: &mut Tables<'a>, effort: Effort) -> Result<BeliefPlan<'a>, Stop> {
+    tables.game.tabulate()?;
     let limits = tables.game.arena.problem.limits;
     let mut plan = Plan::new(limits);
     let pruning = may_prune(&tables.game);

@@ -6,11 +6,12 @@ use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::ir::{ExprId, Goal};
-use crate::search::belief::game::arena::{Arena, BETWEEN, ENDED, Signal};
-use crate::search::belief::plus;
+use crate::odds::{Components, dearest};
+use crate::search::belief::NEVER;
+use crate::search::belief::game::arena::{Action, Arena, BETWEEN, ENDED, Signal};
 use crate::solution::{Branch, Plan, Strategy, StrategyStep, asked};
 
 /// A plan with a branch for each thing that can happen.
@@ -22,6 +23,7 @@ pub enum Draft {
     Done(Option<String>),
     /// Play has ended, so any way of ending the move will do.
     Over,
+    GiveUp,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -31,7 +33,7 @@ pub struct DraftStep {
     pub then: Draft,
 }
 
-/// A strategy, with its worst case and the number of lines that it takes to write.
+/// A strategy, with its worst case, or `NEVER` if that has no bound, and the number of lines that it takes to write.
 #[derive(Clone)]
 pub struct Written {
     pub strategy: Strategy,
@@ -40,6 +42,12 @@ pub struct Written {
 }
 
 impl Draft {
+    /// Plays an action at the choice that `signal` announced, and goes on like this.
+    pub fn choosing(arena: &Arena, signal: Signal, action: &Action, then: Self) -> Self {
+        let choose = |then, label: u32| Self::Choose(arena.rules.labels[label as usize].clone(), Box::new(then));
+        arena.answers(signal, action).into_iter().rfold(then, choose)
+    }
+
     /// Branches on what the player notices.
     pub fn branching(arena: &Arena, leaves: Vec<(Signal, Draft)>) -> Self {
         let leaves = leaves.into_iter().map(|(signal, draft)| (arena.sights.texts(signal.history), signal.kind, draft));
@@ -95,8 +103,8 @@ impl Draft {
     /// One plan that does the work of both.
     fn and(self, other: &Self) -> Option<Self> {
         match (self, other) {
-            (Self::Over, Self::Go(_) | Self::Done(_)) => Some(other.clone()),
-            (this @ (Self::Go(_) | Self::Done(_)), Self::Over) => Some(this),
+            (Self::Over, Self::Go(_) | Self::Done(_) | Self::GiveUp) => Some(other.clone()),
+            (this @ (Self::Go(_) | Self::Done(_) | Self::GiveUp), Self::Over) => Some(this),
             (Self::Choose(value, then), Self::Choose(same, other)) if value == *same => {
                 Some(Self::Choose(value, Box::new(then.and(other)?)))
             }
@@ -109,7 +117,7 @@ impl Draft {
             Self::See(branches) => branches.iter().for_each(|(_, draft)| draft.targets(found)),
             Self::Choose(_, then) => then.targets(found),
             Self::Go(step) => found.push(*step),
-            Self::Done(_) | Self::Over => {}
+            Self::Done(_) | Self::Over | Self::GiveUp => {}
         }
     }
 
@@ -118,6 +126,7 @@ impl Draft {
             Self::Go(step) => Plan::Go(number(*step)),
             Self::Done(answer) => Plan::Done { answer: answer.clone() },
             Self::Over => Plan::Done { answer: None },
+            Self::GiveUp => Plan::GiveUp,
             Self::Choose(value, then) => Plan::Choose { value: value.clone(), then: Box::new(then.plan(number)) },
             Self::See(drafts) => {
                 let mut groups = IndexMap::<Plan, Vec<String>, FxBuildHasher>::default();
@@ -137,32 +146,23 @@ impl Draft {
     }
 }
 
-/// `steps` holds each step with its number, before all that it leads to.
+/// `steps` holds each step with its number. They may go round in loops.
 pub fn finish(start: Draft, steps: Vec<(usize, DraftStep)>) -> Written {
-    let mut shared = vec![0; steps.iter().map(|(number, _)| number + 1).max().unwrap_or(0)];
-    let mut distinct = IndexSet::<DraftStep, FxBuildHasher>::default();
-    for (number, step) in steps.into_iter().rev() {
-        let then = step.then.simplified(&|step| shared[step]);
-        shared[number] = distinct.insert_full(DraftStep { then, ..step }).0;
-    }
+    let (shared, distinct) = share(steps);
     let start = start.simplified(&|step| shared[step]);
-    let targets_of = |draft: &Draft| {
-        let mut found = Vec::new();
-        draft.targets(&mut found);
-        found
-    };
-    let mut left = Vec::new();
-    let worst = |draft: &Draft, left: &[u64]| targets_of(draft).into_iter().map(|step| left[step]).max().unwrap_or(0);
-    distinct.iter().for_each(|step| left.push(plus(step.cost, worst(&step.then, &left))));
+    let targets = distinct.iter().map(|step| targets_of(&step.then)).collect_vec();
+    let costs = distinct.iter().map(|step| step.cost).collect_vec();
+    let left = dearest(&costs, |step| targets[step as usize].iter().map(|&next| next as u32));
+    let worst = targets_of(&start).into_iter().map(|step| left[step].unwrap_or(NEVER)).max().unwrap_or(0);
 
     // Depth first, so that a branch is read to its end; a shared step comes after all that lead to it.
     let mut order = Vec::new();
     let mut seen = vec![false; distinct.len()];
     let mut path = vec![(None, targets_of(&start))];
-    while let Some((step, targets)) = path.last_mut() {
-        match targets.pop() {
+    while let Some((step, rest)) = path.last_mut() {
+        match rest.pop() {
             Some(next) if std::mem::replace(&mut seen[next], true) => {}
-            Some(next) => path.push((Some(next), targets_of(&distinct[next].then))),
+            Some(next) => path.push((Some(next), targets[next].clone())),
             None => {
                 order.extend(*step);
                 path.pop();
@@ -179,7 +179,59 @@ pub fn finish(start: Draft, steps: Vec<(usize, DraftStep)>) -> Written {
     };
     let strategy = Strategy { start: start.plan(&|step| numbers[step]), steps: order.iter().map(step).collect() };
     let lines = lines(&strategy.start) + strategy.steps.iter().map(|step| 1 + lines(&step.then)).sum::<usize>();
-    Written { strategy, cost: worst(&start, &left), lines }
+    Written { strategy, cost: worst, lines }
+}
+
+fn targets_of(draft: &Draft) -> Vec<usize> {
+    let mut found = Vec::new();
+    draft.targets(&mut found);
+    found
+}
+
+/// The steps that differ, and for each number the index of its own among them.
+fn share(steps: Vec<(usize, DraftStep)>) -> (Vec<usize>, Vec<DraftStep>) {
+    let mut by_number = vec![None; steps.iter().map(|(number, _)| number + 1).max().unwrap_or(0)];
+    steps.into_iter().for_each(|(number, step)| by_number[number] = Some(step));
+    let targets =
+        by_number.iter().map(|step| step.as_ref().map_or_else(Vec::new, |step| targets_of(&step.then))).collect_vec();
+    let mut shared = vec![0; by_number.len()];
+    let mut distinct = Vec::new();
+    let mut known = FxHashMap::default();
+    for members in Components::of(targets.len(), |step| targets[step as usize].iter().map(|&next| next as u32)).iter() {
+        let mut members =
+            members.iter().filter_map(|&step| Some((step as usize, by_number[step as usize].take()?))).collect_vec();
+        if matches!(&members[..], [(only, _)] if !targets[*only].contains(only)) {
+            let (number, step) = members.remove(0);
+            let then = step.then.simplified(&|step| shared[step]);
+            shared[number] = *known.entry(DraftStep { then, ..step }).or_insert_with_key(|step| {
+                distinct.push(step.clone());
+                distinct.len() - 1
+            });
+        } else {
+            let looping = share_in_loop(&members, distinct.len(), &mut shared);
+            distinct.extend(looping);
+        }
+    }
+    (shared, distinct)
+}
+
+/// Takes the steps of a loop for one, and parts them until those that are still together do the same (Moore's algorithm).
+fn share_in_loop(members: &[(usize, DraftStep)], first: usize, shared: &mut [usize]) -> Vec<DraftStep> {
+    const MOST_TO_SHARE: usize = 500;
+    let is_long = members.len() > MOST_TO_SHARE;
+    members.iter().enumerate().for_each(|(at, (number, _))| shared[*number] = first + if is_long { at } else { 0 });
+    loop {
+        let mut classes = IndexSet::<_, FxBuildHasher>::default();
+        let class = |(number, step): &(usize, DraftStep)| {
+            let then = step.then.clone().simplified(&|step| shared[step]);
+            first + classes.insert_full((shared[*number], DraftStep { then, ..step.clone() })).0
+        };
+        let numbers = members.iter().map(class).collect_vec();
+        if members.iter().zip(&numbers).all(|((number, _), &class)| shared[*number] == class) {
+            return classes.into_iter().map(|(_, step)| step).collect();
+        }
+        members.iter().zip(numbers).for_each(|((number, _), class)| shared[*number] = class);
+    }
 }
 
 fn lines(plan: &Plan) -> usize {
@@ -188,7 +240,7 @@ fn lines(plan: &Plan) -> usize {
             branches.iter().map(|branch| &branch.then).chain(otherwise.as_deref()).map(|plan| 1 + lines(plan)).sum()
         }
         Plan::Choose { then, .. } => lines(then),
-        Plan::Go(_) | Plan::Done { .. } => 0,
+        Plan::Go(_) | Plan::Done { .. } | Plan::GiveUp => 0,
     }
 }
 

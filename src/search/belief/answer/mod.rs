@@ -5,6 +5,6 @@ pub mod reason;
 mod tidy;
 mod writer;
 
-pub use draft::Written;
+pub use draft::{Draft, DraftStep, Written, finish};
 pub use tidy::tidy;
-pub use writer::write;
+pub use writer::{ending, write};

@@ -203,11 +203,11 @@ impl Tidier<'_, '_, '_> {
         for action in
             actions.iter().filter(|_| comparable && (2..=MOST_FOR_ONE_ANSWER / actions.len()).contains(&choices.len()))
         {
-            let label = self.search.game.arena.label(first.signal, action);
+            let label = self.search.game.arena.answers(first.signal, action);
             let mut trial = agenda.clone();
             let mut answers = Vec::new();
             for &part in choices {
-                let same = actions.iter().find(|action| self.search.game.arena.label(part.signal, action) == label);
+                let same = actions.iter().find(|action| self.search.game.arena.answers(part.signal, action) == label);
                 let may_add = may_add && trial.count == agenda.count;
                 let Some(same) = same else { break };
                 let Some(answer) = self.answer(&mut trial, part, same, budget, may_add)? else { break };
@@ -240,7 +240,7 @@ impl Tidier<'_, '_, '_> {
         for action in self.actions(part.signal.kind) {
             let Some(parts) = self.split(part.signal.kind, part.set, &action)? else { continue };
             let arena = &self.search.game.arena;
-            let value = &arena.rules.labels[arena.label(part.signal, &action) as usize];
+            let value = &arena.rules.labels[arena.answers(part.signal, &action)[0] as usize];
             let new = !given.iter().any(|draft| matches!(draft, Draft::Choose(other, _) if other == value));
             let held = |part: Part| {
                 agenda.slots.iter().any(|slot| {
@@ -278,9 +278,8 @@ impl Tidier<'_, '_, '_> {
         may_add: bool,
     ) -> Result<Option<Draft>, End> {
         let Some(parts) = self.split(part.signal.kind, part.set, action)? else { return Ok(None) };
-        let arena = &self.search.game.arena;
-        let value = &arena.rules.labels[arena.label(part.signal, action) as usize];
-        Ok(self.plan(agenda, &parts, budget, may_add)?.map(|then| Draft::Choose(value.clone(), Box::new(then))))
+        let then = self.plan(agenda, &parts, budget, may_add)?;
+        Ok(then.map(|then| Draft::choosing(&self.search.game.arena, part.signal, action, then)))
     }
 
     fn actions(&mut self, kind: u32) -> Vec<Action> {

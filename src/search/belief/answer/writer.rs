@@ -9,7 +9,7 @@ use super::draft::{self, Draft, DraftStep, Written};
 use crate::limits::Stop;
 use crate::search::belief::book::{Book, ProofId};
 use crate::search::belief::game::Game;
-use crate::search::belief::game::arena::{BETWEEN, ENDED};
+use crate::search::belief::game::arena::{Action, BETWEEN, ENDED, KindId};
 use crate::search::belief::game::transitions::{Part, Parts};
 use crate::search::belief::set::{self, Word};
 
@@ -47,12 +47,18 @@ impl Writer<'_, '_> {
     fn follow(&mut self, proof: ProofId, real: &[Word]) -> Result<Draft, Stop> {
         let (kind, proved) = self.book.sets.get(self.book[proof].set);
         let action = &self.book[proof].action;
-        let parts = self.game.split_as_seen(kind, real, action)?;
+        let parts = self.split(kind, real, action)?;
         if real == proved {
             return self.branches(&parts, &parts);
         }
-        let proved_parts = self.game.split_as_seen(kind, proved, action)?;
+        let proved_parts = self.split(kind, proved, action)?;
         self.branches(&parts, &proved_parts)
+    }
+
+    fn split(&mut self, kind: KindId, set: &[Word], action: &Action) -> Result<Parts, Stop> {
+        let mut parts = Parts::default();
+        assert!(self.game.split(kind, set, action, &mut parts)?.is_legal(), "a proved action is legal");
+        Ok(parts)
     }
 
     fn branches(&mut self, real: &Parts, proved: &Parts) -> Result<Draft, Stop> {
@@ -71,9 +77,8 @@ impl Writer<'_, '_> {
 
     fn go_on(&mut self, part: Part, proof: ProofId) -> Result<Draft, Stop> {
         if part.signal.kind != BETWEEN {
-            let label = self.game.arena.label(part.signal, &self.book[proof].action);
-            let value = self.game.arena.rules.labels[label as usize].clone();
-            return Ok(Draft::Choose(value, Box::new(self.follow(proof, part.set)?)));
+            let then = self.follow(proof, part.set)?;
+            return Ok(Draft::choosing(&self.game.arena, part.signal, &self.book[proof].action, then));
         }
         let (number, belief) = self.pending.entry((self.book[proof].cost, proof)).or_insert((self.count, Vec::new()));
         self.count += usize::from(belief.is_empty());

@@ -2,7 +2,7 @@
 //!
 //! The cases are the possible answers if no move changes the answer, or else the states if no move merges two that
 //! the player cannot then tell apart. Items fall into *phases*, such that play never leaves the player unsure of the
-//! phase: the number of unbroken eggs, say. Each phase has its own capacity for each number of moves.
+//! phase: the number of unbroken eggs, say. Each phase has its own capacity for each cost.
 //!
 //! A weighing has 3 outcomes, so the capacities are 1, 3, 9, 27, and 24 cases need 3 weighings. A drop with two eggs
 //! leaves one part with two and one with one, so the capacity of its phase is the sum of theirs with a move less.
@@ -10,10 +10,10 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::capacities::{Capacities, Fork, huffman};
 use crate::analysis::{Licence, Obstacle, UnionFind};
 use crate::ir::{Goal, Relabelling, Step};
-use crate::limits::{Reservation, Stop};
-use crate::search::belief::NEVER;
+use crate::limits::Stop;
 use crate::search::belief::game::Game;
 use crate::search::belief::game::arena::{Action, Arena, BETWEEN, ENDED, KindId};
 use crate::search::belief::game::run::Run;
@@ -21,8 +21,6 @@ use crate::search::belief::game::symmetry::ClassSymmetries;
 use crate::search::belief::game::traits::MoveTraits;
 use crate::search::belief::set::{self, Word};
 
-/// Capacities are worked out until they stop growing, or for this many sums.
-const MOST_SUMS: usize = 1 << 23;
 /// Phases are joined for this many rounds, and then each kind is made one phase.
 const MOST_JOINING_ROUNDS: u32 = 16;
 
@@ -30,16 +28,13 @@ pub struct Counting {
     /// By kind and item.
     phases: Vec<Vec<u32>>,
     measure: Measure,
-    /// For each phase and number of moves, the most cases that can be settled.
-    capacities: Vec<Vec<u64>>,
-    /// More moves than `capacities` covers would settle no more.
-    exhausted: bool,
-    least_cost: u64,
+    capacities: Capacities,
+    /// The most parts and ended cases that a move leaves, if each case needs a leaf of its own in a tree of moves.
+    arity: Option<usize>,
     /// If there is one phase: the most cases that a move ends, and the most parts that it leaves.
     best_split: Option<(u64, u64)>,
     /// For each class, a listed move that can end play from it.
     pub finishers: Vec<Option<u32>>,
-    held: Reservation,
 }
 
 enum Measure {
@@ -48,13 +43,6 @@ enum Measure {
     States(Vec<u32>),
     /// By kind and item.
     Answers(Vec<Vec<u32>>),
-}
-
-/// What an action can do to a phase: the cases that it ends, and the phase of each part that it leaves.
-#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-struct Fork {
-    ended: u64,
-    parts: Vec<u32>,
 }
 
 impl Counting {
@@ -74,12 +62,26 @@ impl Counting {
         let mut keeps_answers = answers.is_some();
         let mut one_to_one = true;
         let mut forks = FxHashSet::default();
+        let unit = game.traits.least_cost;
+        let rules = game.arena.rules;
+        // The sizes of parts make many more forks, and matter most where a cheap move can touch only a few cases.
+        let is_sized = rules
+            .moves
+            .iter()
+            .map(|it| it.cost)
+            .chain(rules.families.iter().map(|it| it.cost))
+            .any(|cost| cost >= 2 * unit);
         let mut finishers = vec![None; game.arena.states.class_count()];
         let generators = symmetries.total_generators().filter(|_| phase_count == 1).collect_vec();
         let mut stamps = Vec::new();
         let is_plain = phase_count == 1 && answers.is_none() && only_relabels(game);
         if is_plain {
-            forks.insert((0, Fork { ended: game.arena.states.bell_count() as u64, parts: vec![0] }));
+            forks.insert(Fork {
+                phase: 0,
+                price: 1,
+                ended: game.arena.states.bell_count() as u64,
+                parts: vec![(0, u64::MAX)],
+            });
         }
         for kind in (0..game.arena.kind_count()).filter(|_| !is_plain) {
             for action in game.representatives(kind) {
@@ -90,6 +92,7 @@ impl Counting {
                     continue;
                 }
                 let MoveTraits { changes, chooses, .. } = game.traits;
+                let price = (game.arena.cost(kind, &action) / unit) as usize;
                 let (run, _) = game.play_all(kind, &action)?;
                 let mut going_on =
                     run.successors.iter().filter(|successor| run.signals[successor.signal as usize].kind != ENDED);
@@ -104,11 +107,16 @@ impl Counting {
                 if !keeps_answers && !one_to_one {
                     return Ok(None);
                 }
-                forks.extend(self::forks(run, kind, &phases, &mut |item| {
+                let own = self::forks(run, kind, &phases, &mut |item| {
                     if kind == BETWEEN {
                         finishers[item as usize] = finishers[item as usize].or(index);
                     }
-                }));
+                });
+                for (phase, mut fork) in own {
+                    fork.parts.iter_mut().filter(|_| !is_sized).for_each(|part| part.1 = u64::MAX);
+                    fork.parts.sort_unstable();
+                    forks.insert(Fork { phase, price, ..fork });
+                }
             }
         }
         let mut known = finishers.iter().positions(Option::is_some).collect_vec();
@@ -122,111 +130,90 @@ impl Counting {
             }
         }
 
-        let mut counting = Self {
-            measure: measure(&game.arena, &phases, answers.filter(|_| keeps_answers)),
-            phases,
-            capacities: Vec::new(),
-            exhausted: false,
-            least_cost: game.traits.least_cost,
-            best_split: None,
-            finishers,
-            held: game.ledger().open(),
-        };
-        if phase_count == 1 {
-            let most = |size: fn(&Fork) -> u64| forks.iter().map(|(_, fork)| size(fork)).max().unwrap_or(0);
-            counting.best_split = Some((most(|fork| fork.ended), most(|fork| fork.parts.len() as u64).max(1)));
-        }
-        counting.fill(game, phase_count, keeps_answers, &forks.into_iter().sorted().rev().collect_vec())?;
-        Ok(Some(counting))
+        let measure = measure(&game.arena, &phases, answers.filter(|_| keeps_answers));
+        let most = |size: fn(&Fork) -> u64| forks.iter().map(size).max().unwrap_or(0);
+        let best_split =
+            (phase_count == 1).then(|| (most(|fork| fork.ended), most(|fork| fork.parts.len() as u64).max(1)));
+        let arity = (keeps_answers && !game.traits.chooses)
+            .then(|| most(|fork| fork.ended + fork.parts.len() as u64).max(2) as usize);
+        let (settled, totals) = tally(game, &measure, &phases, phase_count, keeps_answers);
+        let capacities = Capacities::new(game, settled, &totals, forks.into_iter().collect())?;
+        Ok(Some(Self { phases, measure, capacities, arity, best_split, finishers }))
     }
 
     pub fn cases(&self, kind: KindId, set: &[Word]) -> u64 {
-        match &self.measure {
-            Measure::States(sizes) if kind == BETWEEN => {
-                set::items(set).map(|class| u64::from(sizes[class as usize])).sum()
-            }
-            Measure::Answers(answers) => {
-                set::items(set).map(|item| answers[kind as usize][item as usize]).sorted_unstable().dedup().count()
-                    as u64
-            }
-            _ => set::size(set) as u64,
-        }
+        self.measure.cases(kind, set)
     }
 
     /// A lower bound for a set that holds this many cases.
     pub fn floor(&self, kind: KindId, set: &[Word], cases: u64) -> u64 {
-        let Some(item) = set::items(set).next() else { return 0 };
-        let capacities = &self.capacities[self.phases[kind as usize][item as usize] as usize];
-        match capacities.partition_point(|&capacity| capacity < cases) {
-            moves if moves == capacities.len() && self.exhausted => NEVER,
-            moves => self.least_cost.saturating_mul(moves as u64).min(NEVER - 1),
+        set::items(set).next().map_or(0, |item| self.capacities.floor(self.phases[kind as usize][item as usize], cases))
+    }
+
+    /// For classes with weights, where no move picks in secret: the least sum of cost times weight, or within a cost the
+    /// least weight that is not won.
+    pub fn weighted_floor(&self, classes: &[u32], weights: &[u64], within: Option<u64>) -> u64 {
+        let mut cases = match &self.measure {
+            Measure::Items => weights.to_vec(),
+            Measure::States(_) => return 0,
+            Measure::Answers(answers) => {
+                let answers = classes.iter().map(|&class| answers[0][class as usize]);
+                answers.zip(weights.iter().copied()).into_grouping_map().sum().into_values().collect()
+            }
+        };
+        cases.sort_unstable_by(|a, b| b.cmp(a));
+        let phase = self.phases[0][classes[0] as usize];
+        if let Some(most) = within {
+            return self.capacities.unsettled(phase, &cases, most);
         }
+        let by_leaves = self.arity.map_or(0, |arity| huffman(&cases, arity).saturating_mul(self.capacities.unit));
+        self.capacities.total(phase, &cases).max(by_leaves)
     }
 
     /// The size of the largest part, if a move splits these cases as evenly as any move could.
     pub fn even_share(&self, cases: u64) -> Option<u64> {
         self.best_split.map(|(ended, parts)| cases.saturating_sub(ended).div_ceil(parts))
     }
+}
 
-    /// Whether the size of a belief is all that this bound reads.
-    pub fn counts_items(&self) -> bool {
-        self.best_split.is_some() && matches!(self.measure, Measure::Items)
+impl Measure {
+    fn cases(&self, kind: KindId, set: &[Word]) -> u64 {
+        match self {
+            Self::States(sizes) if kind == BETWEEN => {
+                set::items(set).map(|class| u64::from(sizes[class as usize])).sum()
+            }
+            Self::Answers(answers) => {
+                set::items(set).map(|item| answers[kind as usize][item as usize]).sorted_unstable().dedup().count()
+                    as u64
+            }
+            _ => set::size(set) as u64,
+        }
     }
+}
 
-    /// The most cases that can be settled for a cost, where there is one phase.
-    pub fn capacity(&self, cost: u64) -> u64 {
-        let moves = usize::try_from(cost / self.least_cost).unwrap_or(usize::MAX);
-        self.capacities[0].get(moves).copied().unwrap_or(u64::MAX)
-    }
-
-    /// `forks` has the later kinds first, as a choice is settled within the move that asks it.
-    fn fill(&mut self, game: &mut Game, count: usize, by_answers: bool, forks: &[(u32, Fork)]) -> Result<(), Stop> {
-        let states = &game.arena.states;
-        let mut totals = vec![0; count];
-        let mut by_verdict = FxHashMap::<(u32, u32), u64>::default();
-        for (kind, phases) in (0..).zip(&self.phases) {
-            for (item, &phase) in (0..).zip(phases) {
-                let cases = self.cases(kind, &[set::single(item)]);
-                totals[phase as usize] += cases;
-                if kind == BETWEEN {
-                    *by_verdict.entry((phase, states.verdicts[item as usize])).or_default() += cases;
-                }
+/// For each phase: the most cases that are settled with no move, and all its cases.
+fn tally(game: &Game, measure: &Measure, phases: &[Vec<u32>], count: usize, by_answers: bool) -> (Vec<u64>, Vec<u64>) {
+    let mut totals = vec![0; count];
+    let mut by_verdict = FxHashMap::<(u32, u32), u64>::default();
+    for (kind, phases) in (0..).zip(phases) {
+        for (item, &phase) in (0..).zip(phases) {
+            let cases = measure.cases(kind, &[set::single(item)]);
+            totals[phase as usize] += cases;
+            if kind == BETWEEN {
+                *by_verdict.entry((phase, game.arena.states.verdicts[item as usize])).or_default() += cases;
             }
         }
-        let between = self.phases[0].iter().max().map_or(0, |&last| last + 1);
-        let mut now = vec![0; count];
-        for ((phase, verdict), cases) in by_verdict {
-            let won = match game.arena.rules.goal {
-                _ if by_answers => 1,
-                Goal::Known(_) => cases,
-                _ => cases * u64::from(verdict),
-            };
-            now[phase as usize] = won.max(now[phase as usize]);
-        }
-        self.capacities = vec![Vec::new(); count];
-        let sums = count + forks.iter().map(|(_, fork)| fork.parts.len() + 1).sum::<usize>();
-        for moves in 0..=MOST_SUMS / sums.max(1) {
-            // Fewer capacities give a weaker bound, which still holds.
-            if self.held.resize((moves + 1) * count * size_of::<u64>()).is_err() {
-                break;
-            }
-            let raise = |into: &mut Vec<u64>, from: Option<&[u64]>, (phase, fork): &(u32, Fork)| {
-                let sum = fork.parts.iter().map(|&part| from.unwrap_or(into)[part as usize]).sum::<u64>() + fork.ended;
-                into[*phase as usize] = sum.clamp(into[*phase as usize], totals[*phase as usize]);
-            };
-            forks.iter().filter(|fork| fork.0 >= between).for_each(|fork| raise(&mut now, None, fork));
-            self.capacities.iter_mut().zip(&now).for_each(|(capacities, &capacity)| capacities.push(capacity));
-            let mut next = now.clone();
-            forks.iter().filter(|fork| fork.0 < between).for_each(|fork| raise(&mut next, Some(&now), fork));
-            self.exhausted = next == now;
-            if self.exhausted {
-                break;
-            }
-            now = next;
-            game.spend(sums as u64)?;
-        }
-        Ok(())
     }
+    let mut settled = vec![0; count];
+    for ((phase, verdict), cases) in by_verdict {
+        let won = match game.arena.rules.goal {
+            _ if by_answers => 1,
+            Goal::Known(_) => cases,
+            _ => cases * u64::from(verdict),
+        };
+        settled[phase as usize] = won.max(settled[phase as usize]);
+    }
+    (settled, totals)
 }
 
 /// Whether the moves are too many to table, and each is one-to-one by its form and shows nothing.
@@ -325,6 +312,8 @@ fn is_one_to_one(run: &Run, hits: &mut Vec<u8>) -> bool {
 /// `finish` is told each item from which play can end.
 fn forks(run: &Run, kind: KindId, phases: &[Vec<u32>], finish: &mut dyn FnMut(u32)) -> FxHashMap<u32, Fork> {
     let mut forks = FxHashMap::<u32, Fork>::default();
+    let mut sizes = vec![0; run.signals.len()];
+    run.successors.iter().for_each(|successor| sizes[successor.signal as usize] += 1);
     let mut met = FxHashSet::default();
     let mut latest = vec![u32::MAX; run.signals.len()];
     for successor in &run.successors {
@@ -336,9 +325,9 @@ fn forks(run: &Run, kind: KindId, phases: &[Vec<u32>], finish: &mut dyn FnMut(u3
         } else if std::mem::replace(&mut latest[successor.signal as usize], phase) != phase
             && met.insert((phase, successor.signal))
         {
-            forks.entry(phase).or_default().parts.push(phases[next as usize][successor.item as usize]);
+            let part = (phases[next as usize][successor.item as usize], sizes[successor.signal as usize]);
+            forks.entry(phase).or_default().parts.push(part);
         }
     }
-    forks.values_mut().for_each(|fork| fork.parts.sort_unstable());
     forks
 }

@@ -1,8 +1,8 @@
 //! What is worked out once to cut every depth-first search short, and the arguments that it gives with no search.
 
+pub mod capacities;
 pub mod counting;
 pub mod informed;
-pub mod sieve;
 
 use super::NEVER;
 use super::answer::{Written, reason};
@@ -17,14 +17,12 @@ use crate::search::Problem;
 use crate::search::engine::{Account, End, Meter, Method};
 use counting::Counting;
 use informed::Informed;
-use sieve::Sieve;
 
 #[derive(Default)]
 pub struct Guide {
     pub informed: Option<Informed>,
     pub counting: Option<Counting>,
     pub symmetries: ClassSymmetries,
-    pub sieve: Option<Sieve>,
 }
 
 impl Guide {
@@ -33,12 +31,21 @@ impl Guide {
         Ok(())
     }
 
+    /// Works out all that applies and is cheap.
+    pub fn prepare(&mut self, game: &mut Game) -> Result<(), Stop> {
+        if game.tabled && Informed::licence(game).is_ok() {
+            self.informed = Informed::new(game)?;
+        }
+        self.adopt_symmetries(game, &[])?;
+        if Counting::licence(game).is_ok() {
+            self.count(game)?;
+        }
+        Ok(())
+    }
+
     /// Works out the counting bound, which must have its licence, and says whether it holds.
     pub fn count(&mut self, game: &mut Game) -> Result<bool, Stop> {
         self.counting = Counting::new(game, &self.symmetries)?;
-        if self.counting.as_ref().is_some_and(Counting::counts_items) {
-            self.sieve = Sieve::new(game)?;
-        }
         Ok(self.counting.is_some())
     }
 

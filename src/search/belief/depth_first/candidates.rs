@@ -9,8 +9,8 @@ use num_integer::gcd;
 
 use super::climb::climb;
 use super::{ANY, Search, Value, less};
-use crate::search::belief::bounds::sieve::{self, Sieve};
-use crate::search::belief::game::arena::{Action, BETWEEN, ENDED, KindId};
+
+use crate::search::belief::game::arena::{Action, BETWEEN, KindId};
 use crate::search::belief::game::family::{self, Members};
 use crate::search::belief::game::symmetry::Fixing;
 use crate::search::belief::game::transitions::Parts;
@@ -26,14 +26,6 @@ const MOVES_BEFORE_CLIMBING: usize = 256;
 const MOST_RECENT: usize = 32;
 /// Where a secret is only narrowed down, a belief's symmetries are worth finding from this size up.
 const LEAST_FOR_SYMMETRY: usize = 16;
-
-/// Moves with more signals than this are not weighed by size.
-const MOST_SIGNALS: usize = 32;
-/// The work of weighing by size is that of the items, up to this many, and a little more.
-const MOST_ITEMS_WEIGHED: usize = 64;
-const WEIGHING_WORK: u64 = 8;
-/// The work of sifting a block of moves, for each item.
-const SIFTING_WORK: u64 = 4;
 
 /// Lighter is likelier to win.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,15 +62,12 @@ struct Node<'n> {
     batch: Vec<(Weight, Action)>,
     weighed: usize,
     parts: Parts,
-    /// The set as a list, where sizes are all that weighing needs.
-    items: Vec<u32>,
 }
 
-impl<'s> Search<'s, '_> {
+impl Search<'_, '_> {
     /// Finds an action that wins within the budget, with its cost, or else a floor.
     pub(super) fn choose(&mut self, kind: KindId, set: &[Word], budget: u64) -> Result<Finding, End> {
         let counting = self.guide.counting.as_ref();
-        let by_size = !self.game.traits.changes && counting.is_some_and(|counting| counting.counts_items());
         let mut node = Node {
             kind,
             set,
@@ -88,7 +77,6 @@ impl<'s> Search<'s, '_> {
             batch: Vec::new(),
             weighed: 0,
             parts: Parts::default(),
-            items: if by_size { set::items(set).collect() } else { Vec::new() },
         };
         match self.try_all(&mut node) {
             ControlFlow::Break(finding) => finding,
@@ -118,10 +106,7 @@ impl<'s> Search<'s, '_> {
             let gap = set::size(node.set).div_ceil(MOST_FINISHERS);
             finishers.step_by(gap).try_for_each(|index| self.consider(node, Action::Listed(index)))?;
         }
-        match self.sieve_for(node) {
-            Some((sieve, room)) => self.consider_sifted(node, &fixing, sieve, room)?,
-            None => self.consider_listed(node, &fixing)?,
-        }
+        self.consider_listed(node, &fixing)?;
         self.try_families(node)?;
         self.try_batch(node)
     }
@@ -139,32 +124,6 @@ impl<'s> Search<'s, '_> {
             }
             at += stride;
             at -= if at >= count { count } else { 0 };
-        }
-        ControlFlow::Continue(())
-    }
-
-    /// The sieve and the largest part that can still be won, if most moves are likely to leave a larger one.
-    fn sieve_for(&self, node: &Node) -> Option<(&'s Sieve, u8)> {
-        let sieve = self.guide.sieve.as_ref()?;
-        let counting = self.guide.counting.as_ref()?;
-        let size = Some(node.items.len()).filter(|size| (1..=sieve::MOST_ITEMS).contains(size))?;
-        let room = counting.capacity(less(node.budget, self.game.traits.least_cost));
-        (node.budget != ANY && room <= size as u64 / 2).then_some((sieve, room as u8))
-    }
-
-    fn consider_sifted(&mut self, node: &mut Node, fixing: &Fixing, sieve: &Sieve, room: u8) -> Flow {
-        node.floor = node.floor.min(node.budget + 1);
-        let count = self.game.arena.action_count(BETWEEN);
-        for (block, first) in (0..count).step_by(sieve::BLOCK).enumerate() {
-            let mut passing = sieve.passing(block, &node.items, room);
-            go_on(self.game.spend(SIFTING_WORK * node.items.len() as u64))?;
-            while passing != 0 {
-                let index = first + passing.trailing_zeros();
-                passing &= passing - 1;
-                if index < count && fixing.is_first(index) {
-                    self.consider(node, Action::Listed(index))?;
-                }
-            }
         }
         ControlFlow::Continue(())
     }
@@ -249,10 +208,6 @@ impl<'s> Search<'s, '_> {
             return Ok(Weighing::Lost(cost));
         }
         if let &Action::Listed(index) = action {
-            if let Some(weighing) = self.weigh_by_size(node, index, cost) {
-                self.game.spend(node.items.len().min(MOST_ITEMS_WEIGHED) as u64 + WEIGHING_WORK)?;
-                return Ok(weighing);
-            }
             let failure = match kind {
                 _ if !self.tries_subsets() || !self.game.tabled => None,
                 BETWEEN if set::size(set) == 1 => None,
@@ -290,31 +245,6 @@ impl<'s> Search<'s, '_> {
         }
         weight.floor = plus(cost, weight.floor);
         Ok(if settled { Weighing::TryAtOnce } else { Weighing::Weighs(weight) })
-    }
-
-    /// Weighs a move that only observes by counting its signals, and stops as soon as one is too common.
-    #[inline]
-    fn weigh_by_size(&self, node: &Node, index: u32, cost: u64) -> Option<Weighing> {
-        let table = self.game.table(node.kind, index)?;
-        let counting = self.guide.counting.as_ref()?;
-        let row = table.as_signals().filter(|_| !node.items.is_empty() && table.signals.len() <= MOST_SIGNALS)?;
-        let room = counting.capacity(less(node.budget, cost));
-        let mut counts = [0u32; MOST_SIGNALS];
-        for &item in &node.items {
-            let signal = row[item as usize] as usize % MOST_SIGNALS;
-            counts[signal] += 1;
-            if u64::from(counts[signal]) > room && table.signals[signal].kind != ENDED {
-                return Some(Weighing::Lost(node.budget + 1));
-            }
-        }
-        let mut weight = Weight::default();
-        let going_on = counts.iter().zip(&table.signals).filter(|(_, signal)| signal.kind != ENDED);
-        going_on.for_each(|(&size, _)| weight.add_part(size.into()));
-        if weight.largest == node.items.len() as u64 {
-            return Some(Weighing::Lost(NEVER));
-        }
-        weight.floor = plus(cost, counting.floor(node.kind, node.set, weight.largest));
-        Some(Weighing::Weighs(weight))
     }
 }
 

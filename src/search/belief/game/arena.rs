@@ -16,7 +16,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::columns::Columns;
-use super::overwrite::Overwrite;
+use super::overwrite::{Answers, Overwrite};
 use super::sights::{History, Sights};
 use super::states::States;
 use super::traits::after_spin;
@@ -93,11 +93,12 @@ pub struct Arena<'a> {
 }
 
 impl<'a> Arena<'a> {
-    pub fn new(problem: Problem<'a>) -> Self {
+    /// With `merges`, only one of the moves that the `secret` symmetry makes alike is kept.
+    pub fn new(problem: Problem<'a>, merges: bool) -> Self {
         let Problem { rules, symmetries, limits } = problem;
         let spins =
             symmetries.generators.iter().filter(|spin| Some(rules.claims[spin.claim].declaration) == symmetries.blind);
-        let spins: Vec<_> = spins.collect();
+        let spins: Vec<_> = spins.filter(|_| merges).collect();
         let mut moves = Vec::new();
         let mut action_of_move = vec![u32::MAX; rules.moves.len()];
         for first in 0..rules.moves.len() as MoveId {
@@ -180,11 +181,11 @@ impl<'a> Arena<'a> {
     }
 
     /// What the player says to play this action at the choice that `signal` announced.
-    pub fn label(&self, signal: Signal, action: &Action) -> LabelId {
+    pub fn answers(&self, signal: Signal, action: &Action) -> Answers {
         let &Action::Listed(index) = action else { unreachable!("choices are listed") };
         match &self.choice(signal.kind).menu {
-            Menu::Labels { labels, .. } => labels[index as usize],
-            Menu::Overwrite(overwrite) => overwrite.label(signal.held, index as usize),
+            Menu::Labels { labels, .. } => [labels[index as usize]].into_iter().collect(),
+            Menu::Overwrite(overwrite) => overwrite.answers(signal.held, index as usize),
         }
     }
 

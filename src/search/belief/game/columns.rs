@@ -52,6 +52,8 @@ const ABSENT: u32 = u32::MAX;
 /// Columns are kept from move to move until they pass this many values, or `FEW_COLUMNS` if that is more.
 const KEPT_VALUES: usize = 1 << 19;
 const FEW_COLUMNS: usize = 384;
+/// A table that is no longer is quicker to compare with than to index.
+const SHORT_TABLE: usize = 6;
 /// A shorter column counts as this long.
 const LEAST_ROWS: usize = 64;
 
@@ -177,12 +179,27 @@ impl<'a> Columns<'a> {
                 let (Column::Narrow(values), low) = (self.ready(*operand), self.exprs.range(*operand).low) else {
                     return None;
                 };
-                out.extend(values.iter().map(|&value| table[(i64::from(value) - low) as usize] as i16));
+                if table.len() <= SHORT_TABLE {
+                    out.resize(values.len(), 0);
+                    for (case, &entry) in (low..).zip(table.iter()).filter(|(_, entry)| **entry != 0) {
+                        out.iter_mut()
+                            .zip(values)
+                            .for_each(|(x, &value)| *x |= -i16::from(value == case as i16) & entry as i16);
+                    }
+                } else {
+                    out.extend(values.iter().map(|&value| table[(i64::from(value) - low) as usize] as i16));
+                }
             }
             Expr::Select(index, options) => {
                 let low = self.exprs.range(*index).low;
                 let Column::Narrow(indices) = self.ready(*index) else { return None };
                 let chosen = indices.iter().map(|&index| (i64::from(index) - low) as usize).enumerate();
+                if let [otherwise, then] = options[..]
+                    && self.blend(out, indices, low as i16, [otherwise, then]).is_some()
+                {
+                    return Some(());
+                }
+                out.clear();
                 if let [otherwise, then] = options[..] {
                     let columns = [self.ready(otherwise), self.ready(then)];
                     out.extend(chosen.map(|(row, index)| columns[index].at(row) as i16));
@@ -205,6 +222,13 @@ impl<'a> Columns<'a> {
             _ => return None,
         }
         Some(())
+    }
+
+    /// A choice between two, as the first and a masked difference, so that no loop has a branch.
+    fn blend(&self, out: &mut Vec<i16>, indices: &[i16], low: i16, [otherwise, then]: [ExprId; 2]) -> Option<()> {
+        self.fold(out, 0, &[otherwise, then], |x, y| x ^ y)?;
+        out.iter_mut().zip(indices).for_each(|(x, &index)| *x &= -i16::from(index != low));
+        self.join(out, otherwise, |x, y| x ^ y)
     }
 
     fn fold(&self, out: &mut Vec<i16>, first: i16, operands: &[ExprId], f: impl Fn(i16, i16) -> i16) -> Option<()> {

@@ -4,6 +4,7 @@
 //! action is played from just the items in hand.
 
 pub mod arena;
+pub mod chances;
 mod columns;
 pub mod family;
 mod overwrite;
@@ -22,11 +23,11 @@ use super::set::{self, Word};
 use crate::analysis::{Licence, Obstacle};
 use crate::ir::Start;
 use crate::limits::{Ledger, Reservation, Stop};
+use crate::odds::Question;
 use crate::search::{Halt, Problem};
 use arena::{Action, Arena, BETWEEN, ENDED, KindId, Legality, Signal};
 use run::Run;
-use states::Rest;
-use symmetry::ClassSymmetries;
+
 use traits::MoveTraits;
 use transitions::{Parts, Sorter, Transitions};
 
@@ -47,8 +48,6 @@ pub struct Game<'a> {
     pub work: u64,
     next_poll: u64,
     tables: Vec<Vec<Tabling>>,
-    /// Some tables are mirror images of others, and so do not have the words that the player sees.
-    mirrored: bool,
     /// Bytes left for tables, and those that they take.
     room: usize,
     table_bytes: usize,
@@ -80,10 +79,13 @@ const CLOSURE_WORK: u64 = 1 << 30;
 const PLAYS_PER_TABLE: u64 = 6;
 
 impl<'a> Game<'a> {
-    pub fn new(problem: Problem<'a>, starts: &[Start]) -> Result<Self, Halt> {
+    /// It has no tables until [`Self::tabulate`].
+    pub fn new(problem: Problem<'a>, starts: &[Start], question: Question) -> Result<Self, Halt> {
+        let traits = MoveTraits::of(problem, |_| true);
         let mut game = Self {
-            arena: Arena::new(problem),
-            traits: MoveTraits::of(problem, |_| true),
+            // A symmetry is proved of what can happen, and so is sure to keep the chances only where nothing else is picked.
+            arena: Arena::new(problem, question == Question::Worst || !traits.picks),
+            traits,
             starts: Parts::default(),
             closed: false,
             tabled: false,
@@ -92,7 +94,7 @@ impl<'a> Game<'a> {
             work: 0,
             next_poll: 0,
             tables: Vec::new(),
-            mirrored: false,
+
             room: MOST_TABLE_BYTES.min(problem.limits.ledger.spare() / 5 * TABLE_FIFTHS),
             table_bytes: 0,
             held: problem.limits.ledger.open(),
@@ -105,9 +107,6 @@ impl<'a> Game<'a> {
             problem.rules.places.iter().fold(1, |count: usize, place| count.saturating_mul(place.domain.len()));
         let listed = problem.rules.families.is_empty();
         game.closed = distinct == assignments || listed && !game.traits.changes || game.close()?;
-        if game.closed {
-            game.tabulate()?;
-        }
         Ok(game)
     }
 
@@ -208,12 +207,13 @@ impl<'a> Game<'a> {
         self.split_by_playing(kind, set, action, parts)
     }
 
-    /// As [`Self::split`] for an action that is legal, where the words that the player sees matter.
-    pub fn split_as_seen(&mut self, kind: KindId, set: &[Word], action: &Action) -> Result<Parts, Stop> {
+    /// As [`Self::split`] for a move that is legal, even after a limit has struck.
+    pub fn split_for_writing(&mut self, set: &[Word], action: &Action) -> Result<Parts, Stop> {
         let mut parts = Parts::default();
-        let split = if self.mirrored { Self::split_by_playing } else { Self::split };
-        let legality = split(self, kind, set, action, &mut parts)?;
-        assert!(legality.is_legal(), "the action is legal");
+        self.items.clear();
+        self.items.extend(set::items(set));
+        self.arena.play(BETWEEN, action, &self.items, &mut self.run)?;
+        assert!(self.sorter.split(&self.run, &mut parts).is_legal(), "the move is legal");
         Ok(parts)
     }
 
@@ -252,17 +252,11 @@ impl<'a> Game<'a> {
 
     /// Returns the number of distinct start states.
     fn begin(&mut self, starts: &[Start]) -> Result<usize, Halt> {
-        let Arena { states, sights, .. } = &mut self.arena;
-        let numbers: Vec<u32> = starts.iter().map(|start| states.number_of(&start.state)).collect();
-        let distinct = states.len();
+        starts.iter().for_each(|start| _ = self.arena.states.number_of(&start.state));
+        let distinct = self.arena.states.len();
         let mut outcomes = Vec::new();
-        for (start, state) in starts.iter().zip(numbers) {
-            let (kind, item) = match states.rest(state)? {
-                Rest::Class(class) => (BETWEEN, class),
-                Rest::Bell => (ENDED, 0),
-                Rest::Forbidden | Rest::Broken => return Err(Halt::Fault(Vec::new())),
-            };
-            outcomes.push((sights.history_of(&start.seen), kind, item));
+        for start in starts {
+            outcomes.push(self.arrival(start)?.ok_or(Halt::Fault(Vec::new()))?);
         }
         outcomes.sort_unstable();
         for group in outcomes.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
@@ -319,23 +313,20 @@ impl<'a> Game<'a> {
         (0..self.arena.item_count(BETWEEN)).map(|class| self.arena.states.members(class).len()).sum()
     }
 
-    fn tabulate(&mut self) -> Result<(), Stop> {
+    pub fn tabulate(&mut self) -> Result<(), Stop> {
+        if !self.closed {
+            return Ok(());
+        }
         let row_bytes = if self.traits.changes || self.traits.chooses { size_of::<u32>() } else { 1 };
         let fits = self.arena.moves.len().saturating_mul(self.rows() * row_bytes) <= self.room;
         self.tabled = fits;
         self.refuses = !fits || !self.arena.rules.families.is_empty();
-        let only_observes = !self.traits.changes && !self.traits.chooses && self.arena.states.blind.is_none();
-        let symmetries =
-            if fits && only_observes { ClassSymmetries::new(self, &[])? } else { ClassSymmetries::default() };
         while (self.tables.len() as KindId) < self.arena.kind_count() {
             let kind = self.tables.len() as KindId;
             self.tables.push((0..self.arena.action_count(kind)).map(|_| Tabling::Absent(0)).collect());
             for index in 0..self.arena.action_count(kind) {
-                if self.table(kind, index).is_some() {
-                    continue;
-                } else if fits && self.room > 0 {
+                if fits && self.room > 0 {
                     self.keep_table(kind, index)?;
-                    self.mirror_table(index, &symmetries)?;
                 } else if self.traits.chooses {
                     // This finds the items of the choices that follow.
                     self.play_all(kind, &Action::Listed(index))?;
@@ -347,30 +338,8 @@ impl<'a> Game<'a> {
         Ok(())
     }
 
-    /// Gives a table to every move that a symmetry makes of this one.
-    fn mirror_table(&mut self, index: u32, symmetries: &ClassSymmetries) -> Result<(), Stop> {
-        let mut tabled = vec![index];
-        while let Some(index) = tabled.pop() {
-            for generator in symmetries.total_generators() {
-                let image = generator.actions[index as usize];
-                if self.table(BETWEEN, image).is_none()
-                    && let Some(table) = self.table(BETWEEN, index).and_then(|it| it.mirrored(&generator.classes))
-                {
-                    self.keep(BETWEEN, image, Some(table));
-                    self.mirrored = true;
-                    self.spend(generator.classes.len() as u64)?;
-                    tabled.push(image);
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn keep_table(&mut self, kind: KindId, index: u32) -> Result<(), Stop> {
-        self.new_table(kind, index).map(|table| self.keep(kind, index, table))
-    }
-
-    fn keep(&mut self, kind: KindId, index: u32, table: Option<Transitions>) {
+        let table = self.new_table(kind, index)?;
         let bytes = table.as_ref().map_or(0, Transitions::bytes);
         let fits = self.held.resize(self.bytes() + bytes).is_ok();
         self.room = if fits { self.room.saturating_sub(bytes) } else { 0 };
@@ -381,5 +350,6 @@ impl<'a> Game<'a> {
             }
             _ => Tabling::Absent(0),
         };
+        Ok(())
     }
 }

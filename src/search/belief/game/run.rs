@@ -3,6 +3,7 @@
 use super::arena::{BETWEEN, ENDED, KindId, Legality, Signal};
 use super::sights::History;
 use super::states::Rest;
+use crate::odds::Fraction;
 
 /// All that can come of an action.
 #[derive(Default)]
@@ -11,6 +12,10 @@ pub struct Run {
     pub successors: Vec<Successor>,
     /// Indices into the items that were played from.
     pub refusals: Vec<(u32, Legality)>,
+    /// Whether plays that meet again are kept apart, with their chances.
+    pub weighs: bool,
+    /// If so, a source is an index into these: the index of an item, and the chance of the picks so far.
+    pub ways: Vec<(u32, Fraction)>,
     /// For each history, one more than the index of its latest signal; and for each signal, the same of the one before.
     latest: Vec<u32>,
     earlier: Vec<u32>,
@@ -57,6 +62,14 @@ impl Run {
         self.earlier.clear();
         self.successors.clear();
         self.refusals.clear();
+        self.ways.clear();
+    }
+
+    /// The source for a way that goes on with this chance.
+    pub fn fork(&mut self, source: u32, chance: Fraction) -> u32 {
+        let (item, earlier) = &self.ways[source as usize];
+        self.ways.push((*item, if earlier.is_one() { chance } else { earlier * chance }));
+        self.ways.len() as u32 - 1
     }
 
     #[inline(always)]

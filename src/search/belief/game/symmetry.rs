@@ -95,6 +95,15 @@ impl ClassSymmetries {
         Ok(symmetries)
     }
 
+    /// The generators come first.
+    pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.elements.iter()
+    }
+
+    pub fn generator_count(&self) -> usize {
+        self.generator_count
+    }
+
     /// The generators that keep within the reachable classes.
     pub fn total_generators(&self) -> impl Iterator<Item = &Element> + Clone {
         self.elements.iter().take(self.generator_count).filter(|element| !element.classes.contains(&OUTSIDE))

@@ -9,6 +9,8 @@ pub struct MoveTraits {
     pub changes: bool,
     pub chooses: bool,
     pub observes: bool,
+    /// A move has a `secret`, other than that symmetry.
+    pub picks: bool,
     /// Of any move.
     pub least_cost: u64,
 }
@@ -25,7 +27,8 @@ impl MoveTraits {
         for step in rules.steps.reachable(bodies) {
             match &rules.steps[step] {
                 Step::End(writes) => traits.changes |= !writes.is_empty(),
-                Step::Orbit { .. } => traits.changes = true,
+                Step::Orbit { .. } => (traits.changes, traits.picks) = (true, true),
+                Step::Secret { .. } => traits.picks = true,
                 Step::Choose { .. } => traits.chooses = true,
                 Step::Observe { .. } => traits.observes = true,
                 _ => {}

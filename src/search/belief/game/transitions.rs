@@ -85,15 +85,6 @@ impl Transitions {
         Some(Self { signals: run.signals.as_slice().into(), shift, rows })
     }
 
-    /// For a move that only observes, the table of its image under a symmetry that moves the items like this. The
-    /// signals split the items rightly, but may have each other's words.
-    pub fn mirrored(&self, images: &[u32]) -> Option<Self> {
-        let row = self.as_signals()?;
-        let mut signals = vec![0; row.len()];
-        row.iter().zip(images).for_each(|(&signal, &image)| signals[image as usize] = signal);
-        Some(Self { signals: self.signals.clone(), shift: self.shift, rows: Rows::Signals(signals.into()) })
-    }
-
     pub fn bytes(&self) -> usize {
         let rows = match &self.rows {
             Rows::Signals(signals) => signals.len(),
@@ -101,11 +92,6 @@ impl Transitions {
             Rows::Many { starts, slots } => size_of_val(&**starts) + size_of_val(&**slots),
         };
         size_of::<Self>() + size_of_val(&*self.signals) + rows
-    }
-
-    /// The index of each item's signal, if the action only observes or wins.
-    pub fn as_signals(&self) -> Option<&[u8]> {
-        if let Rows::Signals(signals) = &self.rows { Some(signals) } else { None }
     }
 
     /// Whether all plays that go on end the move, and look the same to the player.

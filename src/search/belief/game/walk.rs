@@ -10,6 +10,7 @@ use super::sights::{History, NOTHING, Play};
 use super::states::Rest;
 use crate::ir::{Alternative, ExprId, FamilyMove, Step, StepId, Writes};
 use crate::limits::Stop;
+use crate::odds::Fraction;
 
 const MOST_SPARE_BUFFERS: usize = 16;
 /// The limits are polled after this many steps of plays, and after this many plays have been spun.
@@ -70,6 +71,12 @@ impl Arena<'_> {
         run.clear();
         if items.is_empty() {
             return Ok(());
+        }
+        if run.weighs {
+            let size = |item| if kind == BETWEEN { self.states.members(item).len() } else { 1 };
+            run.ways.extend(
+                (0..).zip(items).map(|(source, &item)| (source, Fraction::from_parts(1.into(), size(item).into()))),
+            );
         }
         let mut batch = std::mem::take(&mut self.scratch.batch);
         batch.states.clear();
@@ -209,6 +216,7 @@ impl Walk<'_, '_> {
                 .for_each(|play| self.run.rest(self.batch.sources[play.row as usize], play.history, 0, Rest::Bell)),
             Step::Illegal => self.refuse(plays.iter(), Legality::Illegal),
             Step::Trap => self.refuse(plays.iter(), Legality::Fault),
+            Step::Secret { alternatives } if self.run.weighs => self.weigh_secret(alternatives, &plays),
             Step::Secret { alternatives } => self.secret(alternatives, &plays),
             Step::Choose { site, alternatives } => self.ask(step, *site, alternatives, &plays),
             Step::Orbit { writes, symmetry, then } => self.spin(writes, *symmetry, *then, &plays)?,
@@ -253,6 +261,34 @@ impl Walk<'_, '_> {
         self.refuse(plays.iter().filter(|play| stuck[play.row as usize]), Legality::Fault);
     }
 
+    /// Each pick goes on in a row of its own.
+    fn weigh_secret(&mut self, alternatives: &[Alternative], plays: &[Play]) {
+        let Arena { states, columns, .. } = &mut *self.arena;
+        let mut totals = vec![0; plays.len()];
+        let mut picks = Vec::new();
+        for alternative in alternatives {
+            for (at, play) in plays.iter().enumerate() {
+                let mut value = |id| columns.column(states, id).at(play.row as usize);
+                if value(alternative.offered) != 0 {
+                    let times = value(alternative.times) as u64;
+                    totals[at] += times;
+                    picks.push((alternative.then, at, times));
+                }
+            }
+        }
+        for group in picks.chunk_by(|a, b| a.0 == b.0) {
+            let picked = group.iter().map(|&(_, at, times)| {
+                let Play { row, history } = plays[at];
+                let chance = Fraction::from_parts(times.into(), totals[at].into());
+                let source = self.run.fork(self.batch.sources[row as usize], chance);
+                self.next.add(self.batch.states[row as usize], source, history)
+            });
+            let picked = picked.collect();
+            self.next.wait(group[0].0, picked);
+        }
+        self.refuse(plays.iter().zip(totals).filter(|(_, total)| *total == 0).map(|(play, _)| play), Legality::Fault);
+    }
+
     fn spin(&mut self, writes: &Writes, symmetry: u32, then: StepId, plays: &[Play]) -> Result<(), Stop> {
         self.write(writes, plays);
         let mut orbits = Vec::new();
@@ -261,14 +297,21 @@ impl Walk<'_, '_> {
             orbits.push((self.batch.sources[play.row as usize], play.history, first));
         }
         orbits.sort_unstable();
-        orbits.dedup();
+        // Where chances count, the ways to one orbit add up.
+        if !self.run.weighs {
+            orbits.dedup();
+        }
         let mut spun = self.buffer();
         for (source, history, first) in orbits {
             let orbit = self.arena.states.orbit(symmetry, first)?;
             if (spun.len() + orbit.len()) / POLL_SPUN > spun.len() / POLL_SPUN {
                 self.arena.states.poll()?;
             }
-            spun.extend(orbit.iter().map(|&state| self.next.add(state, source, history)));
+            for &state in orbit.iter() {
+                let share = || Fraction::from_parts(1.into(), orbit.len().into());
+                let source = if self.run.weighs { self.run.fork(source, share()) } else { source };
+                spun.push(self.next.add(state, source, history));
+            }
         }
         self.next.wait(then, spun);
         Ok(())

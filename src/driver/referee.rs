@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::refusal;
+use super::usage;
 use crate::diagnostic::{Failure, Span};
 use crate::ir::Start;
 use crate::limits::Limits;
 use crate::meaning::tree::GoalKind;
 use crate::meaning::{Program, State, Value};
+use crate::odds::Fraction;
 use crate::reference::{Call, Choice, End, Event, Interpreter, Play};
 
 /// A move as far as it has gone, and the moves before it.
@@ -32,8 +33,10 @@ pub struct Continuation {
     pub ending: Ending,
     /// What is possible then.
     pub states: Vec<State>,
+    /// How likely each of those is, in proportion to those of the move's other ways.
+    pub weights: Vec<Fraction>,
     /// The states that the move began in.
-    pub origins: Vec<State>,
+    pub origins: Vec<Weighted>,
     plays: usize,
 }
 
@@ -52,12 +55,28 @@ pub struct Referee<'p> {
     pub limits: &'p Limits,
 }
 
-type States = IndexSet<State, FxBuildHasher>;
-type Groups = IndexMap<(Vec<String>, Ending), (States, States, usize), FxBuildHasher>;
+pub type Weighted = (State, Fraction);
+
+#[derive(Default)]
+struct Group {
+    states: IndexMap<State, Fraction, FxBuildHasher>,
+    origins: Vec<Weighted>,
+    plays: usize,
+}
+
+type Groups = IndexMap<(Vec<String>, Ending), Group, FxBuildHasher>;
 
 impl Continuation {
     pub fn is_won(&self) -> bool {
         matches!(self.ending, Ending::Goal | Ending::Won)
+    }
+
+    pub fn weighted(&self) -> Vec<Weighted> {
+        self.states.iter().cloned().zip(self.weights.iter().cloned()).collect()
+    }
+
+    pub fn weight(&self) -> Fraction {
+        self.weights.iter().fold(Fraction::ZERO, |sum, weight| sum + weight)
     }
 
     /// As a person would report it.
@@ -68,6 +87,25 @@ impl Continuation {
 }
 
 impl Record {
+    pub fn start() -> Self {
+        Self { call: None, text: "start".into(), events: Vec::new(), previous: None }
+    }
+
+    /// The move that follows this one.
+    pub fn then(self: Arc<Self>, program: &Program, call: Call) -> Self {
+        Self {
+            text: program.call_text(&call.action, call.power),
+            call: Some(call),
+            events: Vec::new(),
+            previous: Some(self),
+        }
+    }
+
+    /// The cost of all the moves so far.
+    pub fn spent(&self) -> u64 {
+        self.all().into_iter().flat_map(|record| &record.call).fold(0, |sum, call| sum.saturating_add(call.action.cost))
+    }
+
     /// From the start on.
     pub fn all(&self) -> Vec<&Self> {
         let mut records = std::iter::successors(Some(self), |record| record.previous.as_deref()).collect_vec();
@@ -93,16 +131,8 @@ impl Record {
     }
 
     pub fn choices(&self) -> impl Iterator<Item = &Value> {
-        self.events.iter().filter_map(chosen)
+        self.events.iter().filter_map(Event::chosen)
     }
-}
-
-pub fn chosen(event: &Event) -> Option<&Value> {
-    if let Event::Chose { value, .. } = event { Some(value) } else { None }
-}
-
-pub fn sight(event: &Event) -> Option<&str> {
-    if let Event::Saw(text) = event { Some(text) } else { None }
 }
 
 /// What the player notices after the recorded events, if these begin with those.
@@ -121,30 +151,41 @@ impl<'p> Referee<'p> {
         let mut groups = Groups::default();
         for start in starts {
             let ending = self.arrival(&start.state)?;
-            groups.entry((start.seen.clone(), ending)).or_default().0.insert(start.state.clone());
+            let group = groups.entry((start.seen.clone(), ending)).or_default();
+            *group.states.entry(start.state.clone()).or_default() += &start.weight;
         }
         self.judged(groups)
     }
 
     /// The states that a move begins in, once the secret symmetry that it may open with has been applied.
-    pub fn origins(&mut self, states: &[State], call: &Call) -> Result<Vec<State>, Failure> {
-        let Some(symmetry) = self.interpreter.leading_secret(call) else { return Ok(states.to_vec()) };
-        let mut origins = States::default();
-        for state in states {
-            if !origins.contains(state) {
-                origins.extend(self.interpreter.orbit(state, symmetry)?);
+    pub fn origins(&mut self, states: Vec<Weighted>, call: &Call) -> Result<Vec<Weighted>, Failure> {
+        let Some(symmetry) = self.interpreter.leading_secret(call) else { return Ok(states) };
+        let mut orbits = Vec::new();
+        let mut orbit_of = FxHashMap::default();
+        for (state, weight) in states {
+            if !orbit_of.contains_key(&state) {
+                let members = self.interpreter.orbit(&state, symmetry)?;
+                orbit_of.extend(members.iter().map(|member| (member.clone(), orbits.len())));
+                orbits.push((members, Fraction::ZERO));
             }
+            orbits[orbit_of[&state]].1 += weight;
         }
-        Ok(origins.into_iter().collect())
+        let shared = |(members, weight): (Vec<State>, Fraction)| {
+            let share = weight / Fraction::from(members.len());
+            members.into_iter().zip(std::iter::repeat(share))
+        };
+        Ok(orbits.into_iter().flat_map(shared).collect())
     }
 
     /// The ways on from the recorded events. The move is refused if any play of it is illegal.
-    pub fn outcomes(&mut self, origins: &[State], record: &Record) -> Result<Vec<Continuation>, Failure> {
+    pub fn outcomes(&mut self, origins: &[Weighted], record: &Record) -> Result<Vec<Continuation>, Failure> {
         let mut groups = Groups::default();
-        for origin in origins {
-            for Play { events, end } in self.plays(origin, record, Choice::Nothing)? {
+        for (origin, weight) in origins {
+            for play in self.plays(origin, record, Choice::Nothing)? {
+                let chance = play.chance();
+                let Play { events, end, .. } = play;
                 let Some(news) = beyond(record, &events) else { continue };
-                let seen = news.filter_map(sight).map(String::from).collect();
+                let seen = news.filter_map(Event::sight).map(String::from).collect();
                 if let Some(span) = self.obstacle(&end)? {
                     return Err(self.illegal(record, span, origins.len() > 1));
                 }
@@ -154,10 +195,12 @@ impl<'p> Referee<'p> {
                     End::Won(state) => (Ending::Won, state),
                     _ => unreachable!("an obstacle was refused above, and only a start is dropped"),
                 };
-                let (states, origins, plays) = groups.entry((seen, ending)).or_default();
-                states.insert(state);
-                origins.insert(origin.clone());
-                *plays += 1;
+                let group = groups.entry((seen, ending)).or_default();
+                *group.states.entry(state).or_default() += chance * weight;
+                if group.origins.last().is_none_or(|(last, _)| last != origin) {
+                    group.origins.push((origin.clone(), weight.clone()));
+                }
+                group.plays += 1;
             }
         }
         self.judged(groups)
@@ -166,8 +209,8 @@ impl<'p> Referee<'p> {
     /// The answers to the `choose` that ends this outcome: those on offer, and safe, in every possible play.
     pub fn offers(&mut self, outcome: &Continuation, record: &Record) -> Result<Vec<Event>, Failure> {
         let mut offers = IndexMap::<Event, (FxHashSet<_>, bool), FxBuildHasher>::default();
-        for (number, origin) in outcome.origins.iter().enumerate() {
-            for Play { mut events, end } in self.plays(origin, record, Choice::Every)? {
+        for (number, (origin, _)) in outcome.origins.iter().enumerate() {
+            for Play { mut events, end, .. } in self.plays(origin, record, Choice::Every)? {
                 let choice = beyond(record, &events).and_then(|mut news| news.next()).cloned();
                 let Some(choice @ Event::Chose { .. }) = choice else { continue };
                 events.truncate(events.iter().rposition(|event| *event == choice).unwrap_or_default());
@@ -186,7 +229,7 @@ impl<'p> Referee<'p> {
         let Some(call) = &record.call else { return Ok(Vec::new()) };
         let answers = record.choices().cloned().map(Choice::This).chain([next]).collect_vec();
         let mut chooser = |events: &[Event], _| {
-            answers.get(events.iter().filter_map(chosen).count()).cloned().unwrap_or(Choice::Nothing)
+            answers.get(events.iter().filter_map(Event::chosen).count()).cloned().unwrap_or(Choice::Nothing)
         };
         match self.interpreter.leading_secret(call) {
             Some(_) => self.interpreter.plays_after_secret(origin, call, &mut chooser),
@@ -197,6 +240,11 @@ impl<'p> Referee<'p> {
     /// The value that `goal known` asks for.
     pub fn answer(&mut self, state: &[u16]) -> Option<Value> {
         self.interpreter.goal_value(state).ok().filter(|_| self.interpreter.goal_kind() == GoalKind::Known)
+    }
+
+    /// Whether play stops by itself at the goal.
+    pub fn rings(&self) -> bool {
+        self.interpreter.goal_kind() == GoalKind::Bell
     }
 
     fn obstacle(&mut self, end: &End) -> Result<Option<Span>, Failure> {
@@ -213,14 +261,14 @@ impl<'p> Referee<'p> {
         let verb = if is_hidden { "could break" } else { "breaks" };
         let never = if project.nevers.iter().any(|never| never.span == span) { "never " } else { "" };
         let rule = project.sources.text(span).split_whitespace().join(" ");
-        refusal(match project.board {
+        Failure::from(usage(match project.board {
             Some(_) => format!("`{}` is not legal here: the piece or a cell is in use", record.text),
             None => format!("`{}` is not legal here: it {verb} the rule `{never}{rule}`", record.text),
-        })
+        }))
     }
 
     fn arrival(&mut self, state: &[u16]) -> Result<Ending, Failure> {
-        let rings = self.interpreter.goal_kind() == GoalKind::Bell && self.interpreter.is_goal(state)?;
+        let rings = self.rings() && self.interpreter.is_goal(state)?;
         Ok(if rings { Ending::Goal } else { Ending::Open })
     }
 
@@ -228,16 +276,15 @@ impl<'p> Referee<'p> {
     fn judged(&mut self, groups: Groups) -> Result<Vec<Continuation>, Failure> {
         let kind = self.interpreter.goal_kind();
         let mut outcomes = Vec::new();
-        for ((seen, mut ending), (states, origins, plays)) in groups {
+        for ((seen, mut ending), Group { states, origins, plays }) in groups {
             if kind != GoalKind::Bell && ending == Ending::Open {
-                let values: Vec<Value> = states.iter().map(|state| self.interpreter.goal_value(state)).try_collect()?;
+                let values: Vec<Value> = states.keys().map(|state| self.interpreter.goal_value(state)).try_collect()?;
                 if values.iter().all_equal() && (kind == GoalKind::Known || values[0] == true.into()) {
                     ending = Ending::Goal;
                 }
             }
-            let states = states.into_iter().collect();
-            let origins = origins.into_iter().collect();
-            outcomes.push(Continuation { seen, ending, states, origins, plays });
+            let (states, weights) = states.into_iter().unzip();
+            outcomes.push(Continuation { seen, ending, states, weights, origins, plays });
         }
         Ok(outcomes)
     }
