@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::tree::{Clause, Comprehension, Expr, ExprKind, GlobalId, GlobalKind, Operator, Pattern, Suffix};
+use super::tree::{Clause, Comparison, Comprehension, Expr, ExprKind, GlobalId, GlobalKind, Operator, Pattern, Suffix};
 use super::values::{Builtin, functions, index, operators};
 use super::{Budget, Fallible, Fault, ITEMS_PER_STEP, MOST_ITEMS, Value, World, subsets_arguments};
 use crate::diagnostic::{Code, Span};
@@ -116,9 +116,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The expression's value, with its places read.
+    #[inline(always)]
     pub fn value(&mut self, expr: &Expr) -> Fallible<Value> {
-        let value = self.eval(expr)?;
-        self.read(value).map_err(|fault| fault.at(expr.span))
+        match (self.eval(expr)?, self.state) {
+            (Value::Place(place), Some(state)) => Ok(self.world.layout.value(state, place)),
+            (value, _) if !value.has_places() => Ok(value),
+            (value, _) => self.read(value).map_err(|fault| fault.at(expr.span)),
+        }
     }
 
     /// `role` names what needs it: "a goal".
@@ -156,6 +160,7 @@ impl<'a> Evaluator<'a> {
         if let Value::Place(_) = value { self.read(value) } else { Ok(value) }
     }
 
+    #[inline]
     pub fn bind(&mut self, pattern: &Pattern, value: Value) -> Fallible<()> {
         match pattern {
             Pattern::Slot(slot, _) => self.locals.set(*slot, value),
@@ -185,23 +190,59 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The expression's value, in which places stay places.
+    #[inline(always)]
     pub fn eval(&mut self, expr: &Expr) -> Fallible<Value> {
         self.budget.spend(1)?;
         match &expr.kind {
             ExprKind::Value(value) => Ok(value.clone()),
             ExprKind::Local(slot) => Ok(self.locals.get(*slot).clone()),
             ExprKind::Global(id) => self.world.value(*id).cloned(),
-            _ => self.compound(expr).map_err(|fault| fault.at(expr.span)),
+            _ => self.nested(expr),
         }
+    }
+
+    /// The commonest kinds are kept out of [`Self::compound`], whose frame is large.
+    #[inline(never)]
+    fn nested(&mut self, expr: &Expr) -> Fallible<Value> {
+        let value = match &expr.kind {
+            ExprKind::Compare(first, rest) => self.comparisons(first, rest),
+            ExprKind::Access(base, suffixes) => self.access(base, suffixes),
+            ExprKind::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, expr.span),
+            ExprKind::Call(id, arguments) => self.call(*id, arguments, expr.span),
+            _ => self.compound(expr),
+        };
+        value.map_err(|fault| fault.at(expr.span))
+    }
+
+    #[inline]
+    fn comparisons(&mut self, first: &Expr, rest: &[(Comparison, Expr)]) -> Fallible<Value> {
+        let mut left = self.value(first)?;
+        let mut from = first.span;
+        for (comparison, operand) in rest {
+            let right = self.value(operand)?;
+            self.budget.spend(left.weight().min(right.weight()) as usize / ITEMS_PER_STEP)?;
+            if !operators::compare(*comparison, &left, &right).map_err(|fault| fault.at(from.to(operand.span)))? {
+                return Ok(false.into());
+            }
+            (left, from) = (right, operand.span);
+        }
+        Ok(true.into())
     }
 
     pub fn eval_all(&mut self, exprs: &[Expr]) -> Fallible<SmallVec<[Value; 4]>> {
         exprs.iter().map(|expr| self.eval(expr)).collect()
     }
 
+    #[inline(never)]
     fn compound(&mut self, expr: &Expr) -> Fallible<Value> {
         Ok(match &expr.kind {
-            ExprKind::Value(_) | ExprKind::Local(_) | ExprKind::Global(_) => self.eval(expr)?,
+            ExprKind::Value(_)
+            | ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Compare(..)
+            | ExprKind::Access(..)
+            | ExprKind::Builtin(..)
+            | ExprKind::Call(..) => self.eval(expr)?,
             ExprKind::Measure(measure) => self.measure.as_mut().ok_or(Fault::Echo)?(*measure)?,
             ExprKind::ChanceWithin(most) => {
                 let most = self.checked(most, Value::size)? as u64;
@@ -230,9 +271,7 @@ impl<'a> Evaluator<'a> {
                 }
                 self.eval(otherwise)?
             }
-            ExprKind::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, expr.span)?,
-            ExprKind::Call(id, arguments) => self.call(*id, arguments, expr.span)?,
-            ExprKind::Access(base, suffixes) => self.access(base, suffixes)?,
+
             ExprKind::Negate(operand) => operators::negate(&self.value(operand)?)?,
             ExprKind::Not(operand) => (!self.truth(operand, "what follows `not`")?).into(),
             ExprKind::Junction { all, operands } => {
@@ -256,21 +295,6 @@ impl<'a> Evaluator<'a> {
                 let values: Vec<Value> = operands.iter().map(|operand| self.value(operand)).collect::<Fallible<_>>()?;
                 let (last, bases) = values.split_last().ok_or(Fault::Echo)?;
                 bases.iter().try_rfold(last.clone(), |exponent, base| operators::power(base, &exponent))?
-            }
-            ExprKind::Compare(first, rest) => {
-                let mut left = self.value(first)?;
-                let mut from = first.span;
-                for (comparison, operand) in rest {
-                    let right = self.value(operand)?;
-                    self.budget.spend(left.weight().min(right.weight()) as usize / ITEMS_PER_STEP)?;
-                    if !operators::compare(*comparison, &left, &right)
-                        .map_err(|fault| fault.at(from.to(operand.span)))?
-                    {
-                        return Ok(false.into());
-                    }
-                    (left, from) = (right, operand.span);
-                }
-                true.into()
             }
             ExprKind::In { item, items, negated } => {
                 let item = self.value(item)?;
@@ -329,6 +353,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn builtin(&mut self, builtin: Builtin, arguments: &[Expr], span: Span) -> Fallible<Value> {
         let mut values = SmallVec::<[Value; 4]>::new();
         for argument in arguments {
@@ -346,6 +371,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    #[inline(never)]
     fn call(&mut self, id: GlobalId, arguments: &[Expr], span: Span) -> Fallible<Value> {
         let global = &self.world.project.globals[id];
         let GlobalKind::Function { parameters, body } = &global.kind else { return Err(Fault::Echo) };
@@ -357,6 +383,7 @@ impl<'a> Evaluator<'a> {
         result.map_err(|fault| fault.also(span, format!("in this call of `{}`", global.name.text)))
     }
 
+    #[inline(never)]
     fn access(&mut self, base: &Expr, suffixes: &[Suffix]) -> Fallible<Value> {
         let mut value = match (&base.kind, suffixes) {
             (ExprKind::Measure(Measure::Layers(_)), [Suffix::Index(indices, _), ..]) => {

@@ -13,6 +13,8 @@ use crate::meaning::{Fallible, ITEMS_PER_STEP, Value};
 /// A longer list is looked up, if a tuple has no more than so many cases for each of its items.
 const FEW_ITEMS: usize = 16;
 const SPARSEST: u64 = 4;
+/// A word is looked up in a table of this many, and not compared with each.
+const MANY_WORDS: usize = 64;
 
 /// Whether comparing two kinds that cannot be equal is a mistake, as it is for `==`, or just false.
 #[derive(Clone, Copy, PartialEq)]
@@ -119,16 +121,20 @@ impl Lowerer<'_> {
     ) -> Lowered<Option<ExprId>> {
         let (coded, known) = if a.has_opaque() { (a, b) } else { (b, a) };
         let Some(Symbol::Coded(code, table)) = self.symbol(coded) else { return Ok(None) };
-        if self.exprs.is_small(code) || known.has_opaque() {
+        let is_long = !self.exprs.is_small(code) || table.len() >= MANY_WORDS && matches!(known, Value::Text(_));
+        if !is_long || known.has_opaque() {
             return Ok(None);
         }
-        let Some(at) = table.position(known).filter(|&at| test(&[known.clone(), table[at].clone()]).is_ok()) else {
+        let at = table.position(known);
+        if test(&[known.clone(), table[at.unwrap_or(0)].clone()]).ok() != Some(at.is_some())
+            || at.is_none() && !matches!(known, Value::Text(_))
+        {
             return Ok(None);
-        };
+        }
         // If all the entries can be compared with the first, they can be with each other.
         let with_first =
             self.tabulated(operation, &[coded.clone(), table[0].clone()], &|pair, _| Ok(test(pair)?.into()))?;
-        Ok(with_first.map(|_| self.exprs.is(code, at as i64)))
+        Ok(with_first.map(|_| at.map_or(ExprId::FALSE, |at| self.exprs.is(code, at as i64))))
     }
 
     fn on_both_shapes(

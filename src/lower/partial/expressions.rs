@@ -18,7 +18,7 @@ impl<'p> Lowerer<'p> {
     /// The expression's value, with its places read.
     pub fn value(&mut self, expr: &'p Expr) -> Lowered<Value> {
         let value = self.eval(expr)?;
-        self.read(value).map_err(|exit| exit.at(expr.span))
+        if value.has_places() { self.read(value).map_err(|exit| exit.at(expr.span)) } else { Ok(value) }
     }
 
     /// `role` names what needs it: "a goal".
@@ -62,6 +62,7 @@ impl<'p> Lowerer<'p> {
     }
 
     /// The expression's value, in which places stay places.
+    #[inline(always)]
     pub fn eval(&mut self, expr: &'p Expr) -> Lowered<Value> {
         self.budget.spend(1)?;
         match &expr.kind {
@@ -81,6 +82,7 @@ impl<'p> Lowerer<'p> {
         exprs.iter().map(|expr| self.eval(expr)).collect()
     }
 
+    #[inline(never)]
     fn compound(&mut self, expr: &'p Expr) -> Lowered<Value> {
         Ok(match &expr.kind {
             ExprKind::Value(_) | ExprKind::Local(_) | ExprKind::Global(_) => self.eval(expr)?,

@@ -141,6 +141,7 @@ pub fn range(from: &Value, to: &Value, inclusive: bool, budget: &mut Budget) -> 
     Ok(Value::list((0..length).map(|offset| Value::from(low as i64 + offset as i64)).collect()))
 }
 
+#[inline]
 pub fn compare(comparison: Comparison, a: &Value, b: &Value) -> Fallible<bool> {
     Ok(match comparison {
         Comparison::Equal => equal(a, b)?,
@@ -152,9 +153,13 @@ pub fn compare(comparison: Comparison, a: &Value, b: &Value) -> Fallible<bool> {
     })
 }
 
+#[inline]
 pub fn equal(a: &Value, b: &Value) -> Fallible<bool> {
+    if let (Value::Int(a, _), Value::Int(b, _)) = (a, b) { Ok(a == b) } else { equal_otherwise(a, b) }
+}
+
+fn equal_otherwise(a: &Value, b: &Value) -> Fallible<bool> {
     match (a, b) {
-        (Value::Int(a, _), Value::Int(b, _)) => Ok(a == b),
         (Value::List(list), Value::Map(map)) | (Value::Map(map), Value::List(list)) => Ok(list.has_entries_of(map)),
         (Value::List(xs), Value::List(ys)) if xs.len() == ys.len() => {
             xs.iter().zip(ys.iter()).try_fold(true, |all, (x, y)| Ok(equal(x, y)? && all))

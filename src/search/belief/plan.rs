@@ -36,6 +36,9 @@ const SURVEYS_BEFORE_INFORMING: u64 = 8;
 /// A balanced search settles for the strategy that it has after the round in which its work passes this.
 pub const BALANCED_WORK: u64 = 1 << 31;
 
+/// Where the file declares symmetries, more are looked for this many times later.
+pub const DECLARED_DELAY: u64 = 32;
+
 type BeliefPlan<'a> = Plan<'a, Tables<'a>, Written>;
 
 pub fn is_forced(limits: &Limits) -> bool {
@@ -62,7 +65,8 @@ pub fn draw_up<'a>(tables: &mut Tables<'a>, effort: Effort) -> Result<BeliefPlan
     admit_searches(&mut plan, game, effort, FIRST_TURN.max(2 * game.work).max(wait));
     let Problem { rules, symmetries, .. } = game.arena.problem;
     if symmetries.may_be_more && game.closed && rules.families.is_empty() {
-        plan.admit("symmetry", Role::Argues, Pace::ALONE.after(FIRST_TURN + discovery_work(rules)), SymmetrySearch);
+        let delay = discovery_work(rules) * if symmetries.generators.is_empty() { 1 } else { DECLARED_DELAY };
+        plan.admit("symmetry", Role::Argues, Pace::ALONE.after(FIRST_TURN + delay), SymmetrySearch);
     }
     if informs_later {
         plan.admit(INFORMED, Role::Argues, Pace::shared(1), ByInforming);

@@ -9,6 +9,8 @@ use hashbrown::HashTable;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
+use crate::search::bits::bits;
+
 pub type Word = u64;
 
 pub fn word(block: u32, mask: u32) -> Word {
@@ -19,7 +21,7 @@ pub fn single(item: u32) -> Word {
     word(item / 32, 1 << (item % 32))
 }
 
-fn block(word: Word) -> u32 {
+pub fn block(word: Word) -> u32 {
     (word >> 32) as u32
 }
 
@@ -48,6 +50,13 @@ impl Iterator for Items<'_> {
         self.mask &= self.mask - 1;
         Some(item)
     }
+}
+
+/// Those of its items that have a bit in these masks, of which there is one for each block.
+pub fn among(set: &[Word], masks: &[u32]) -> impl Iterator<Item = u32> {
+    set.iter().flat_map(|&word| {
+        bits(word & u64::from(masks[block(word) as usize])).map(move |bit| block(word) * 32 + bit as u32)
+    })
 }
 
 pub fn of(items: impl IntoIterator<Item = u32>) -> Vec<Word> {

@@ -8,7 +8,7 @@
 //! leaves one part with two and one with one, so the capacity of its phase is the sum of theirs with a move less.
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::capacities::{Capacities, Fork, huffman};
 use crate::analysis::{Licence, Obstacle, UnionFind};
@@ -39,16 +39,25 @@ pub struct Counting {
 
 enum Measure {
     Items,
-    /// The number of states in each class.
-    States(Vec<u32>),
+    States(Sizes),
     /// By kind and item.
     Answers(Vec<Vec<u32>>),
+}
+
+/// The number of states in each class. Most have the greatest, and `lesser` has a bit for each of the rest.
+struct Sizes {
+    sizes: Vec<u32>,
+    greatest: u32,
+    lesser: Vec<u32>,
 }
 
 impl Counting {
     pub fn licence(game: &Game) -> Licence<()> {
         game.has_no_move(|traits| traits.least_cost == 0, "can be free, so a count of moves bounds no cost.")?;
         game.lists_every_state()?;
+        if game.hides_nothing() {
+            return Err(Obstacle::new("The player always knows the state.", None));
+        }
         if game.arena.has_overwrite() {
             return Err(Obstacle::new("A choice can set the places just seen to anything, which merges states.", None));
         }
@@ -179,8 +188,9 @@ impl Counting {
 impl Measure {
     fn cases(&self, kind: KindId, set: &[Word]) -> u64 {
         match self {
-            Self::States(sizes) if kind == BETWEEN => {
-                set::items(set).map(|class| u64::from(sizes[class as usize])).sum()
+            Self::States(Sizes { sizes, greatest, lesser }) if kind == BETWEEN => {
+                let lacking = set::among(set, lesser).map(|class| u64::from(greatest - sizes[class as usize]));
+                set::size(set) as u64 * u64::from(*greatest) - lacking.sum::<u64>()
             }
             Self::Answers(answers) => {
                 set::items(set).map(|item| answers[kind as usize][item as usize]).sorted_unstable().dedup().count()
@@ -290,7 +300,14 @@ fn measure(arena: &Arena, phases: &[Vec<u32>], answers: Option<Vec<Vec<u32>>>) -
         Some(answers) if phases.iter().flatten().zip(answers.iter().flatten()).all_unique() => Measure::Items,
         Some(answers) => Measure::Answers(answers),
         None if sizes.iter().all(|&size| size == 1) => Measure::Items,
-        None => Measure::States(sizes),
+        None => {
+            let greatest = sizes.iter().copied().max().unwrap_or(1);
+            let lesser = sizes
+                .chunks(32)
+                .map(|block| block.iter().rfold(0, |mask, &size| mask << 1 | u32::from(size < greatest)))
+                .collect();
+            Measure::States(Sizes { sizes, greatest, lesser })
+        }
     }
 }
 
@@ -306,7 +323,7 @@ fn is_one_to_one(run: &Run, hits: &mut Vec<u8>) -> bool {
         *hits = hits.saturating_add(1);
     }
     let repeated = going_on.filter(|successor| hits[successor.exact as usize] > 1);
-    !repeats || repeated.map(|successor| (successor.signal, successor.exact)).all_unique()
+    !repeats || repeated.map(|successor| (successor.signal, successor.exact)).all_unique_with_hasher(FxBuildHasher)
 }
 
 /// `finish` is told each item from which play can end.

@@ -7,6 +7,7 @@ pub mod arena;
 pub mod chances;
 mod columns;
 pub mod family;
+mod image;
 mod overwrite;
 pub mod run;
 mod sights;
@@ -17,6 +18,7 @@ pub mod transitions;
 mod walk;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::POLL_WORK;
 use super::set::{self, Word};
@@ -26,6 +28,7 @@ use crate::limits::{Ledger, Reservation, Stop};
 use crate::odds::Question;
 use crate::search::{Halt, Problem};
 use arena::{Action, Arena, BETWEEN, ENDED, KindId, Legality, Signal};
+use image::Image;
 use run::Run;
 
 use traits::MoveTraits;
@@ -48,6 +51,8 @@ pub struct Game<'a> {
     pub work: u64,
     next_poll: u64,
     tables: Vec<Vec<Tabling>>,
+    /// For some moves.
+    images: FxHashMap<u32, Image>,
     /// Bytes left for tables, and those that they take.
     room: usize,
     table_bytes: usize,
@@ -77,6 +82,9 @@ const CLOSURE_STATES: usize = 250_000;
 const CLOSURE_WORK: u64 = 1 << 30;
 /// Where not all tables fit, an action gets one after being played from this many times all its items.
 const PLAYS_PER_TABLE: u64 = 6;
+/// An image is kept for so many moves, once they are played from sets of this many words.
+const MOST_IMAGES: usize = 64;
+const LEAST_FOR_IMAGE: usize = 8;
 
 impl<'a> Game<'a> {
     /// It has no tables until [`Self::tabulate`].
@@ -94,6 +102,7 @@ impl<'a> Game<'a> {
             work: 0,
             next_poll: 0,
             tables: Vec::new(),
+            images: FxHashMap::default(),
 
             room: MOST_TABLE_BYTES.min(problem.limits.ledger.spare() / 5 * TABLE_FIFTHS),
             table_bytes: 0,
@@ -125,7 +134,11 @@ impl<'a> Game<'a> {
     }
 
     fn bytes(&self) -> usize {
-        self.table_bytes + self.arena.bytes() + size_of_val(&self.run.successors[..]) + self.sorter.bytes()
+        self.table_bytes
+            + self.images.values().map(Image::bytes).sum::<usize>()
+            + self.arena.bytes()
+            + size_of_val(&self.run.successors[..])
+            + self.sorter.bytes()
     }
 
     pub fn ledger(&self) -> &'a Ledger {
@@ -145,6 +158,13 @@ impl<'a> Game<'a> {
     pub fn tables_every_move(&self) -> Licence<()> {
         self.lists_every_state()?;
         if self.tabled { Ok(()) } else { Err(Obstacle::new("There is no room for a table of every move.", None)) }
+    }
+
+    /// Whether the tables show that the player is never in doubt of the state.
+    pub fn hides_nothing(&self) -> bool {
+        let tells = |tabling: &Tabling| matches!(tabling, Tabling::Kept(table) if table.tells_the_item());
+        let knows_start = self.starts.open(&self.arena.states).all(|part| set::size(part.set) == 1);
+        self.tabled && knows_start && self.arena.rules.families.is_empty() && self.tables.iter().flatten().all(tells)
     }
 
     pub fn changes_the_state(&self) -> Licence<()> {
@@ -191,6 +211,13 @@ impl<'a> Game<'a> {
         {
             match tabling {
                 Tabling::Kept(table) => {
+                    let is_repeated = self.traits.is_blindfold() && set.len() >= LEAST_FOR_IMAGE;
+                    if is_repeated && (self.images.len() < MOST_IMAGES || self.images.contains_key(&index)) {
+                        let image = self.images.entry(index).or_insert_with(|| Image::new(table));
+                        let (legality, work) = image.split(table, set, parts);
+                        self.spend(work + LOOKUP_OVERHEAD)?;
+                        return Ok(legality);
+                    }
                     let (legality, outcomes) = table.split(set, &mut self.sorter, parts);
                     let work = if legality.is_legal() { outcomes } else { set::size(set) as u64 };
                     self.spend(work + LOOKUP_OVERHEAD)?;

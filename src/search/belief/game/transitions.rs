@@ -7,7 +7,7 @@ use crate::search::belief::set::{self, Word};
 
 /// An successor in one number: the index of its signal, and below that its item.
 pub type Slot = u32;
-const ILLEGAL: Slot = Slot::MAX - 1;
+pub const ILLEGAL: Slot = Slot::MAX - 1;
 const FAULT: Slot = Slot::MAX;
 /// Slots are kept below this, which bounds the size of a [`Sorter`].
 const MOST_SLOTS: u64 = 1 << 30;
@@ -18,7 +18,7 @@ const DENSE_MASKS: usize = 8;
 
 pub struct Transitions {
     pub signals: Box<[Signal]>,
-    shift: u32,
+    pub shift: u32,
     rows: Rows,
 }
 
@@ -94,6 +94,18 @@ impl Transitions {
         size_of::<Self>() + size_of_val(&*self.signals) + rows
     }
 
+    /// Whether each item has at most one successor for each signal that goes on.
+    pub fn tells_the_item(&self) -> bool {
+        let Rows::Many { starts, slots } = &self.rows else { return true };
+        let mut latest = vec![(usize::MAX, 0); self.signals.len()];
+        starts.windows(2).enumerate().all(|(item, ends)| {
+            slots[ends[0] as usize..ends[1] as usize].iter().filter(|&&slot| slot < ILLEGAL).all(|&slot| {
+                let (earlier, other) = std::mem::replace(&mut latest[(slot >> self.shift) as usize], (item, slot));
+                earlier != item || other == slot
+            })
+        })
+    }
+
     /// Whether all plays that go on end the move, and look the same to the player.
     pub fn leaves_one_belief(&self) -> bool {
         let mut going_on = self.signals.iter().filter(|signal| signal.kind != ENDED);
@@ -112,7 +124,7 @@ impl Transitions {
     }
 
     #[inline]
-    fn all_slots(&self, item: u32, mut test: impl FnMut(Slot) -> bool) -> bool {
+    pub fn all_slots(&self, item: u32, mut test: impl FnMut(Slot) -> bool) -> bool {
         let at = item as usize;
         match &self.rows {
             Rows::Signals(signals) => test(Slot::from(signals[at]) << self.shift | item),

@@ -167,6 +167,19 @@ impl Marks {
         });
     }
 
+    /// A bit for each move of the block that gives all these items one mark, and does not end them.
+    pub fn keeping_whole(&self, block: usize, set: &[u32]) -> u64 {
+        with_cells!(&self.cells, cells => {
+            let cells = &cells[block * self.items..];
+            let first = &cells[set[0] as usize];
+            let mut is_whole = first.map(|mark| u8::from(usize::from(mark) != ENDS));
+            for other in set[1..].iter().map(|&item| &cells[item as usize]) {
+                (0..LANES).for_each(|lane| is_whole[lane] &= u8::from(first[lane] == other[lane]));
+            }
+            where_true(&is_whole)
+        })
+    }
+
     /// A bit for each move of the block that passes. If there is any, `tally` is filled in.
     #[inline]
     pub fn sift(&self, block: usize, set: &[u32], screen: Screen, tally: &mut Tally) -> u64 {

@@ -19,7 +19,16 @@ pub struct Finding {
 }
 
 #[derive(Default)]
-pub struct Memory(HashTable<(u128, Finding)>);
+pub struct Memory {
+    findings: HashTable<(u128, Finding)>,
+    pub cores: Vec<Core>,
+}
+
+/// A small set that cannot be won whole for some cost.
+pub struct Core {
+    pub items: Box<[u32]>,
+    pub left: u64,
+}
 
 impl Finding {
     pub fn exactly(loss: u64, action: u32) -> Self {
@@ -39,22 +48,22 @@ pub fn key(set: u128, aim: Aim) -> u128 {
 
 impl Memory {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.findings.len()
     }
 
     /// With room to double.
     pub fn bytes(&self) -> usize {
-        self.0.allocation_size() * if self.0.len() > self.0.capacity() / 4 * 3 { 3 } else { 1 }
+        self.findings.allocation_size() * if self.findings.len() > self.findings.capacity() / 4 * 3 { 3 } else { 1 }
     }
 
     #[inline]
     pub fn get(&self, key: u128) -> Option<Finding> {
-        self.0.find(key as u64, |entry| entry.0 == key).map(|entry| entry.1)
+        self.findings.find(key as u64, |entry| entry.0 == key).map(|entry| entry.1)
     }
 
     /// Keeps whichever says more.
     pub fn note(&mut self, key: u128, finding: Finding) {
-        match self.0.entry(key as u64, |entry| entry.0 == key, |entry| entry.0 as u64) {
+        match self.findings.entry(key as u64, |entry| entry.0 == key, |entry| entry.0 as u64) {
             Entry::Vacant(slot) => drop(slot.insert((key, finding))),
             Entry::Occupied(slot) => {
                 let known = &mut slot.into_mut().1;
@@ -66,6 +75,7 @@ impl Memory {
     }
 
     pub fn absorb(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(key, finding)| self.note(key, finding));
+        self.cores.extend(other.cores);
+        other.findings.into_iter().for_each(|(key, finding)| self.note(key, finding));
     }
 }

@@ -3,6 +3,7 @@
 //! One branch and bound answers every question. The average is the least total of cost times weight; a chance is the
 //! least weight that is not won within a cost; and the worst case is the least cost within which that weight is 0.
 
+mod cores;
 mod desk;
 mod discovery;
 mod floors;
@@ -21,7 +22,7 @@ pub use desk::Desk;
 
 use super::answer::Written;
 use super::game::Game;
-use super::plan::BALANCED_WORK;
+use super::plan::{BALANCED_WORK, DECLARED_DELAY};
 use crate::limits::Stop;
 use crate::odds::Question;
 use crate::search::engine::{Meter, Pace, Plan, Role};
@@ -38,8 +39,6 @@ const SYMMETRY: &str = "symmetry";
 /// The loss of what cannot be won. Any real loss can be added to it.
 const LOST: u64 = u64::MAX / 4;
 const QUICK_WORK: u64 = 1 << 24;
-/// Where the file declares symmetries, more are looked for this many times later.
-const DECLARED_DELAY: u64 = 32;
 
 /// What is made least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! Weighs every move from a set, a block at a time, and tries those that may beat the limit.
 
+use super::cores::Refuted;
 use super::floors::Rates;
 use super::marks::{ENDS, LANES, Screen};
 use super::memory::{Finding, NONE};
@@ -33,8 +34,8 @@ struct Reading {
 }
 
 impl Search<'_> {
-    /// The least floor of any move, and a move that may well meet it.
-    pub fn look_ahead(&mut self, set: &[u32], aim: Aim, floor: u64) -> Finding {
+    /// The least floor of any move, up to `enough`, and a move that may well meet it.
+    pub fn look_ahead(&mut self, set: &[u32], aim: Aim, floor: u64, enough: u64) -> Finding {
         let rates = self.quiz.floors.rates(set, aim);
         let mut finding = Finding::at_least(floor);
         if set.len() > MOST_TO_LOOK_AHEAD
@@ -48,9 +49,9 @@ impl Search<'_> {
         if let Some(action) = finishers.into_iter().find(|&action| self.tells_apart(set, action)) {
             return Finding { action, ..finding };
         }
-        let give_up = if aim == Aim::Average { LOST } else { self.quiz.floors.weight(set) };
+        let give_up = if aim == Aim::Average { LOST } else { self.quiz.floors.weight(set).min(enough) };
         finding.loss = give_up;
-        self.survey(set, aim, &rates, give_up, |reading| {
+        self.survey(set, aim, &rates, &Refuted::none(), give_up, |reading| {
             let is_plain = rates.sizes[0] <= 1 && (aim != Aim::Average || reading.pairs == reading.waste);
             finding.loss = reading.floor.max(floor);
             finding.action = if is_plain { reading.action } else { NONE };
@@ -65,13 +66,21 @@ impl Search<'_> {
         let rates = quiz.floors.rates(node.set, node.aim);
         let unit = quiz.floors.capacities.unit;
         let mut candidates = Vec::new();
-        self.survey(node.set, node.aim, &rates, node.best, |Reading { action, floor, pairs, going_on, .. }| {
-            let squares = (2 * u64::from(pairs) + going_on).saturating_mul(quiz.costs[action as usize] / unit);
-            let emphasis = if node.aim == Aim::Average { 2 } else { 4 * node.set.len() as u64 };
-            let rank = squares.saturating_add(emphasis.saturating_mul(floor / rates.step.max(1)));
-            candidates.push(Candidate { rank, action, floor });
-            node.best
-        });
+        let refuted = self.refuted(node);
+        self.survey(
+            node.set,
+            node.aim,
+            &rates,
+            &refuted,
+            node.best,
+            |Reading { action, floor, pairs, going_on, .. }| {
+                let squares = (2 * u64::from(pairs) + going_on).saturating_mul(quiz.costs[action as usize] / unit);
+                let emphasis = if node.aim == Aim::Average { 2 } else { 4 * node.set.len() as u64 };
+                let rank = squares.saturating_add(emphasis.saturating_mul(floor / rates.step.max(1)));
+                candidates.push(Candidate { rank, action, floor });
+                node.best
+            },
+        );
         self.spend(candidates.len() as u64)?;
         let is_worth_it =
             candidates.len() * node.set.len() >= LEAST_FOR_SYMMETRY || self.limits.switches.forces(super::SYMMETRY);
@@ -83,12 +92,20 @@ impl Search<'_> {
             candidates.truncate(self.width);
         }
         candidates.sort_unstable();
-        self.try_in_turn(node, &candidates, &group)
+        self.try_in_turn(node, &candidates, &group, refuted)
     }
 
     /// Shows `visit` each move that does something and whose floor is below the limit. It gives the limit for the rest.
     #[inline]
-    fn survey(&mut self, set: &[u32], aim: Aim, rates: &Rates, mut limit: u64, mut visit: impl FnMut(Reading) -> u64) {
+    fn survey(
+        &mut self,
+        set: &[u32],
+        aim: Aim,
+        rates: &Rates,
+        refuted: &Refuted,
+        mut limit: u64,
+        mut visit: impl FnMut(Reading) -> u64,
+    ) {
         let quiz = self.quiz;
         let size = set.len() as u64;
         let payers = if aim == Aim::Average { quiz.floors.weight(set) } else { 0 };
@@ -97,13 +114,15 @@ impl Search<'_> {
             ending[block as usize] = true;
         }
         let all_pairs = size.min(u16::MAX.into()) * (size.min(u16::MAX.into()) - 1) / 2;
-        for (block, can_end) in ending.into_iter().enumerate() {
+        for (block, can_end) in ending.into_iter().enumerate().filter(|&(block, _)| refuted.of_block(block) != u64::MAX)
+        {
             let going_on = size.saturating_sub(if can_end { quiz.most_ended.into() } else { 0 });
             let Some(room) = limit.checked_sub(quiz.floors.capacities.unit * payers + rates.each * going_on + 1) else {
                 continue;
             };
             let most_waste = room.checked_div(rates.step).and_then(|most| most.try_into().ok()).unwrap_or(u32::MAX);
-            for lane in bits(quiz.marks.sift(block, set, Screen { sizes: rates.sizes, most_waste }, &mut self.tally)) {
+            let passing = quiz.marks.sift(block, set, Screen { sizes: rates.sizes, most_waste }, &mut self.tally);
+            for lane in bits(passing & !refuted.of_block(block)) {
                 let action = (block * LANES + lane) as u32;
                 let Some(&cost) = quiz.costs.get(action as usize) else { break };
                 let (waste, pairs) = (self.tally.waste[lane], self.tally.pairs[lane]);

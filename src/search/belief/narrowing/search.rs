@@ -98,7 +98,7 @@ impl<'s> Search<'s> {
             return Ok(Finding::exactly(floor, node.action));
         }
         let key = memory::key(self.quiz.key(set), aim);
-        let known = self.assess(set, key, aim, floor);
+        let known = self.assess(set, key, aim, floor, limit);
         if known.is_exact || known.loss >= limit {
             return Ok(known);
         }
@@ -178,11 +178,12 @@ impl<'s> Search<'s> {
     }
 
     /// What is known of a set, at first by looking one move ahead.
-    fn assess(&mut self, set: &[u32], key: u128, aim: Aim, floor: u64) -> Finding {
+    fn assess(&mut self, set: &[u32], key: u128, aim: Aim, floor: u64, limit: u64) -> Finding {
         self.work += LOOKUP_WORK;
         let shared = || if let Role::Helper(shared, _) = self.role { shared.get(key) } else { None };
         self.memory.get(key).or_else(shared).unwrap_or_else(|| {
-            let finding = self.look_ahead(set, aim, floor);
+            // Where any loss is too much, it is a waste to find out how much.
+            let finding = self.look_ahead(set, aim, floor, if limit == 1 { 1 } else { LOST });
             self.memory.note(key, finding);
             finding
         })
@@ -222,7 +223,7 @@ impl<'s> Search<'s> {
                 break;
             }
             let set = split.set(part);
-            let floor = self.assess(set, memory::key(quiz.key(set), aim), aim, part.floor).loss.max(part.floor);
+            let floor = self.assess(set, memory::key(quiz.key(set), aim), aim, part.floor, limit).loss.max(part.floor);
             split.parts[at].floor = floor;
             loss += floor - part.floor;
         }

@@ -5,6 +5,7 @@
 
 use std::ops::ControlFlow;
 
+use super::cores::Refuted;
 use super::memory::Memory;
 use super::options::Candidate;
 use super::search::{Node, Role, Search};
@@ -20,33 +21,45 @@ const TASK_WORK: u64 = 1 << 15;
 const MOST_FOR_A_TASK: u64 = 1 << 24;
 
 impl Search<'_> {
-    pub fn try_in_turn(&mut self, node: &mut Node, candidates: &[Candidate], group: &Group) -> Result<(), End> {
+    pub fn try_in_turn(
+        &mut self,
+        node: &mut Node,
+        mut rest: &[Candidate],
+        group: &Group,
+        mut refuted: Refuted,
+    ) -> Result<(), End> {
         let began = self.work;
         let mut tried = 0;
         // The work for a move, of late.
         let mut pace = 0;
-        while tried < candidates.len() && node.best > node.floor {
-            let rest = &candidates[tried..];
+        while let Some((first, others)) = rest.split_first().filter(|_| node.best > node.floor) {
             let before = self.work;
             let is_shared = matches!(self.role, Role::Leader(_))
                 && tried >= OWN_MOVES
                 && pace < MOST_FOR_A_TASK
-                && (self.work - began).min(pace * rest.len() as u64) >= 4 * TASK_WORK;
-            let count = if is_shared {
+                && (self.work - began).min(pace * rest.len() as u64) >= 4 * TASK_WORK
+                && refuted.stake(others.len(), pace).is_none();
+            if first.floor >= node.best || refuted.has(first.action) {
+                rest = others;
+            } else if is_shared {
                 let length = (TASK_WORK / pace).clamp(1, tried as u64) as usize;
                 let tasks = ((self.work - began) / (pace * length as u64)).clamp(2, MOST_TASKS as u64) as usize;
-                let batch = &rest[..rest.len().min(length * tasks)];
+                let batch;
+                (batch, rest) = rest.split_at(rest.len().min(length * tasks));
+                let batch =
+                    batch.iter().filter(|candidate| !refuted.has(candidate.action)).copied().collect::<Vec<_>>();
                 self.share_out(node, &batch.chunks(length).collect::<Vec<_>>(), group)?;
-                batch.len()
+                pace = (self.work - before) / batch.len() as u64;
+                tried += batch.len();
             } else {
-                if rest[0].floor < node.best {
-                    self.try_move(node, rest[0].action, group)?;
+                rest = others;
+                self.try_move(node, first.action, group)?;
+                pace = if tried == 0 { self.work - before } else { pace.midpoint(self.work - before) };
+                tried += 1;
+                if node.best > node.floor {
+                    self.learn(node, first.action, rest, pace, &mut refuted)?;
                 }
-                1
-            };
-            let mean = (self.work - before) / count as u64;
-            pace = if count > 1 || tried == 0 { mean } else { pace.midpoint(mean) };
-            tried += count;
+            }
         }
         Ok(())
     }
@@ -66,7 +79,7 @@ impl Search<'_> {
                 let is_unwanted = || outbox.is_closed();
                 let mut helper =
                     Search::new(quiz, limits, width, Memory::default(), Role::Helper(memory, &is_unwanted), allowance);
-                let ended = helper.try_in_turn(&mut node, tasks[number], group);
+                let ended = helper.try_in_turn(&mut node, tasks[number], group, Refuted::none());
                 let Search { memory, work, .. } = helper;
                 outbox.send((ended.map(|()| (node.best, node.action)), memory, work));
             },
