@@ -46,8 +46,8 @@ fn stored_solutions_of_format_1_stay_valid() {
 #[test]
 fn a_later_format_is_refused() {
     let run =
-        verify(RIVER, &fixture("river-1.json").replace("\"format_version\": 1", "\"format_version\": 2")).exits(2);
-    assert!(run.stderr.contains("in format 2"), "{}", run.stderr);
+        verify(RIVER, &fixture("river-1.json").replace("\"format_version\": 1", "\"format_version\": 3")).exits(2);
+    assert!(run.stderr.contains("in format 3"), "{}", run.stderr);
 }
 
 #[test]

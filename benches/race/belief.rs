@@ -36,6 +36,10 @@ pub fn cases() -> Vec<Case> {
         best("eggs-1000", EGGS, "floors=1000", 45),
         beside_listing("sorting-6", SORTING, "n=6", 10),
         best("sorting-7", SORTING, "n=7", 13),
+        best("bulls-and-cows", "puzzles/gallery/bulls-and-cows.puz", "digits=10 length=4", 7),
+        average("mastermind-average", MASTERMIND, "colours=6", "625/144"),
+        average("eggs-average", EGGS, "floors=100", "1045/101"),
+        Case::new("pig-100", &["solve", "puzzles/gallery/pig.puz", "--average", "--optimal"], json!({"optimal": true})),
         beside_listing("fox-17", "puzzles/gallery/fox-in-holes.puz", "holes=17", 30),
     ]
 }
@@ -46,6 +50,11 @@ fn arguments(first: &[&'static str], sets: &'static str) -> Vec<&'static str> {
 
 fn best(name: &'static str, file: &'static str, sets: &'static str, cost: u64) -> Case {
     Case::new(name, &arguments(&["solve", file, "--optimal"], sets), json!({"cost": cost, "optimal": true}))
+}
+
+fn average(name: &'static str, file: &'static str, sets: &'static str, fraction: &str) -> Case {
+    let answer = json!({"average_fraction": fraction, "optimal": true});
+    Case::new(name, &arguments(&["solve", file, "--optimal", "--average"], sets), answer)
 }
 
 fn beside_listing(name: &'static str, file: &'static str, sets: &'static str, cost: u64) -> Case {

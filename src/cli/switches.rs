@@ -7,8 +7,10 @@ use crate::limits::{Instructions, Switches};
 const KERNELS: [(&str, Instructions); 3] =
     [("portable", Instructions::Portable), ("avx2", Instructions::Avx2), ("avx512", Instructions::Avx512)];
 /// Each variable that forces a method, and the methods that it may name.
-const METHODS: [(&str, &[&str]); 2] =
-    [("PUZC_PATH", &["group"]), ("PUZC_BELIEF", &["listing", "deepening", "backward", "greedy", "policy-iteration"])];
+const METHODS: [(&str, &[&str]); 2] = [
+    ("PUZC_PATH", &["group"]),
+    ("PUZC_BELIEF", &["listing", "levels", "deepening", "backward", "greedy", "policy-iteration"]),
+];
 
 pub fn from_environment() -> Result<Switches, Diagnostic> {
     let mut switches = Switches::default();

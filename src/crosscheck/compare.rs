@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::brute::sequences::{Graph, Solutions};
 use super::brute::{beliefs, claims, sets};
 use super::table::Table;
-use super::{Tally, generate, lowering};
+use super::{Tally, generate, lowering, odds};
 use crate::diagnostic::{Code, Failure, Sources};
 use crate::driver::{self, Cases, Explored, Puzzle, Scope, Searcher, Setup};
 use crate::ir::{Class, Rules};
@@ -104,6 +104,9 @@ pub fn check(program: &generate::Program, seed: u64, switches: &Switches, tally:
     truth
         .compare(&load(&disguised), &Setup::default(), self::limits(1, switches), tally)
         .map_err(|fault| format!("disguised {fault}\n{disguised}"))?;
+    if class == Class::Belief && !truth.faults {
+        odds::compare(&project, &table, seed, switches, tally)?;
+    }
     if switches.forces("symmetry") && !truth.faults && !text.contains("symmetry found_") {
         check_found(&project, &text, seed, switches, tally)?;
     }
@@ -310,7 +313,7 @@ fn excused(failure: &Failure) -> Result<&'static str, String> {
     }
 }
 
-fn limits(threads: usize, switches: &Switches) -> Limits {
+pub fn limits(threads: usize, switches: &Switches) -> Limits {
     let mut limits = Limits::new(threads, 2 << 30, Some(Duration::from_secs(60)));
     limits.switches = switches.clone();
     limits
@@ -321,7 +324,7 @@ fn load(text: &str) -> Arc<Project> {
     driver::load_source(&sources, sources.add("random.puz", None, text)).expect("mistakes stay in the project")
 }
 
-fn compile(project: &Arc<Project>, setup: &Setup, limits: &Limits) -> Result<Puzzle, Failure> {
+pub fn compile(project: &Arc<Project>, setup: &Setup, limits: &Limits) -> Result<Puzzle, Failure> {
     Cases::new(project.clone(), setup, limits)?.only()
 }
 
@@ -330,7 +333,7 @@ fn code(failure: &Failure) -> Option<Code> {
     diagnostics.iter().find(|diagnostic| diagnostic.is_error()).map(|error| error.code)
 }
 
-fn summary(failure: &Failure) -> String {
+pub fn summary(failure: &Failure) -> String {
     let Failure::Invalid(diagnostics) = failure else { return format!("{failure:?}") };
     let words = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).flat_map(|error| {
         [&error.message].into_iter().chain(error.labels.iter().map(|label| &label.text)).chain(&error.notes)
@@ -338,6 +341,6 @@ fn summary(failure: &Failure) -> String {
     words.format("; ").to_string()
 }
 
-fn same<T: PartialEq + Debug>(what: &str, found: T, expected: T) -> Result<(), String> {
+pub fn same<T: PartialEq + Debug>(what: &str, found: T, expected: T) -> Result<(), String> {
     if found == expected { Ok(()) } else { Err(format!("{what}: found {found:?}, expected {expected:?}")) }
 }

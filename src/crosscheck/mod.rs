@@ -6,6 +6,7 @@ mod brute;
 mod compare;
 mod generate;
 mod lowering;
+mod odds;
 mod table;
 
 use std::collections::BTreeMap;
@@ -42,6 +43,11 @@ const FORCED: &[&str] = &[
     "deepening",
     "backward",
     "greedy",
+    "levels",
+    "narrowing",
+    "narrowing-bound",
+    "narrowing-greedy",
+    "policy-iteration",
 ];
 
 #[test]
@@ -49,7 +55,17 @@ fn backends_agree_with_brute_force() {
     let count = setting("PUZC_PROGRAMS", PROGRAMS);
     let tally = check_programs(count, Switches::default(), |_| true);
     // A generator that wrote only broken or trivial programs would otherwise pass.
-    for kind in ["path solved", "cover solved", "belief solved", "unsolvable", "fewer distinct", "claim refuted"] {
+    for kind in [
+        "path solved",
+        "cover solved",
+        "belief solved",
+        "unsolvable",
+        "fewer distinct",
+        "claim refuted",
+        "average",
+        "chance",
+        "chance within",
+    ] {
         assert!(tally.get(kind).copied().unwrap_or(0) >= count / 100, "too few cases of: {kind}");
     }
 }
@@ -61,6 +77,14 @@ fn every_kernel_agrees_too() {
         check_programs(count, Switches { instructions, ..Switches::default() }, |_| true);
     }
     check_programs(count, Switches { most_listed: 2, ..Switches::default() }, |_| true);
+}
+
+/// Only large games have cores, or beliefs whose loss must be estimated.
+#[test]
+fn what_large_games_of_chance_need_agrees_too() {
+    for forced in [vec!["cores"], vec!["policy-iteration", "estimates"]] {
+        check_programs(setting("PUZC_PROGRAMS", PROGRAMS) / 3, Switches { forced, ..Switches::default() }, |_| true);
+    }
 }
 
 #[test]

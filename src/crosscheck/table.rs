@@ -5,6 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::meaning::tree::GoalKind;
 use crate::meaning::{Program, State};
+use crate::odds::Fraction;
 use crate::reference::{Call, Choice, End, Event, Interpreter};
 
 /// A puzzle with more plays than this is left out.
@@ -15,9 +16,12 @@ pub struct Table {
     pub states: IndexSet<State, FxBuildHasher>,
     /// What the player saw on the way to each start.
     pub starts: Vec<(Vec<String>, usize)>,
+    pub start_weights: Vec<Fraction>,
     pub costs: Vec<u64>,
     /// By state, then by move.
     pub plays: Vec<Vec<Vec<Play>>>,
+    /// How likely each of those plays is, given its choices.
+    pub chances: Vec<Vec<Vec<Fraction>>>,
     /// By state, then by claim. Nothing where the block fails.
     pub images: Vec<Vec<Option<usize>>>,
     pub kind: GoalKind,
@@ -61,6 +65,8 @@ impl Table {
         let claims_of =
             |id| (0..program.symmetries.len()).filter(|&at| program.symmetries[at].declaration == id).collect();
         let mut table = Self {
+            start_weights: starts.iter().map(|start| start.weight.clone()).collect(),
+            chances: Vec::new(),
             starts: starts.into_iter().map(|start| (start.seen, states.insert_full(start.state).0)).collect(),
             states,
             costs: calls.iter().map(|call| call.action.cost).collect(),
@@ -73,12 +79,14 @@ impl Table {
         };
         let mut size = 0;
         while let Some(state) = table.states.get_index(table.plays.len()).cloned() {
-            let plays: Vec<_> = calls.iter().map(|call| table.play(&mut interpreter, &state, call)).collect();
+            let (plays, chances): (Vec<_>, _) =
+                calls.iter().map(|call| table.play(&mut interpreter, &state, call)).unzip();
             size += plays.iter().map(Vec::len).sum::<usize>();
             if size > MOST_PLAYS {
                 return None;
             }
             table.plays.push(plays);
+            table.chances.push(chances);
             let image = |claim| Some(table.states.insert_full(interpreter.image(&state, claim).ok()?).0);
             table.images.push(program.symmetries.iter().map(image).collect());
             table.answers.push(interpreter.goal_value(&state).ok().map(|value| program.layout.notation(&value)));
@@ -105,7 +113,7 @@ impl Table {
         claims.iter().all(|&claim| (0..self.states.len()).all(|state| keeps(claim, state))).then_some(claims)
     }
 
-    fn play(&mut self, interpreter: &mut Interpreter, state: &[u16], call: &Call) -> Vec<Play> {
+    fn play(&mut self, interpreter: &mut Interpreter, state: &[u16], call: &Call) -> (Vec<Play>, Vec<Fraction>) {
         let layout = &interpreter.program.layout;
         let moment = |event| match event {
             Event::Saw(text) => Moment::Saw(text),
@@ -116,6 +124,7 @@ impl Table {
         let plays =
             interpreter.plays(state, call, &mut |_, _| Choice::Every).expect("a small move is within the limits");
         let play = |play: crate::reference::Play| {
+            let chance = play.chance();
             let ending = match play.end {
                 End::State(state) => match (interpreter.forbidden(&state), interpreter.goal_value(&state)) {
                     (Ok(Some(_)), _) => Ending::Illegal,
@@ -126,9 +135,9 @@ impl Table {
                 End::Fault(_) => Ending::Fault,
                 _ => Ending::Illegal,
             };
-            Play { moments: play.events.into_iter().map(moment).collect(), ending }
+            (Play { moments: play.events.into_iter().map(moment).collect(), ending }, chance)
         };
-        plays.into_iter().map(play).collect()
+        plays.into_iter().map(play).unzip()
     }
 }
 

@@ -130,7 +130,7 @@ impl Game {
 }
 
 /// For each state, the least that is one and the same with it between moves.
-fn leaders(table: &Table) -> Vec<usize> {
+pub fn leaders(table: &Table) -> Vec<usize> {
     let mut leaders = (0..table.states.len()).collect_vec();
     let claims = table.blind().unwrap_or_default();
     loop {

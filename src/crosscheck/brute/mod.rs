@@ -2,6 +2,7 @@
 
 pub mod beliefs;
 pub mod claims;
+pub mod odds;
 pub mod sequences;
 pub mod sets;
 

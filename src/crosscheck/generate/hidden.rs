@@ -19,9 +19,9 @@ pub fn table(rng: &mut Rng) -> Program {
     let hands = rng.usize(1..cells);
     let turn = |cups: &str| format!("relabel(@cup[{cups}], 0..<{faces})");
     for number in 0..one_of(rng, &[1, 1, 2]) {
-        let (parameter, body) = match rng.u32(..6) {
+        let (parameter, body) = match rng.u32(..7) {
             0 | 1 => ("(s in subsets(0..<@n))".to_owned(), turn("s")),
-            2 | 3 => (
+            2 | 3 | 6 => (
                 format!("(s in subsets(0..<@n, {hands}))"),
                 format!("observe @cup[s]; choose t in subsets(s); {}", turn("t")),
             ),

@@ -226,7 +226,10 @@ impl Writer<'_> {
             1 => format!(" where {name} != {}", if is_colour { self.place() } else { self.anchor(1) }),
             _ => String::new(),
         };
-        format!("{keyword} {name} in {}{filter}", if is_colour { "@colours" } else { "0..<@n" })
+        let items = if is_colour { "@colours" } else { "0..<@n" };
+        // An item that comes twice is twice as likely.
+        let is_loaded = keyword == "secret" && !self.spins && !self.mirrors && !is_colour && self.rng.bool();
+        format!("{keyword} {name} in ({items}){}{filter}", if is_loaded { " ++ [0]" } else { "" })
     }
 
     fn fresh_name(&mut self) -> String {

@@ -5,7 +5,7 @@
 //! | --- | --- |
 //! | `game` | the rules as an AND/OR graph: what each action leaves of a set |
 //! | `bounds` | lower bounds that are worked out once |
-//! | `depth_first`, `backward`, `listing` | the searches, which write what they prove in one `book` |
+//! | `depth_first`, `levels`, `backward`, `listing` | the searches, which write what they prove in one `book` |
 //! | `narrowing` | one faster search for every question, where the secret stays as it is |
 //! | `chances` | averages and chances in any other game |
 //! | `plan` | which of them run, and with what share of the work |
@@ -18,6 +18,7 @@ mod bounds;
 mod chances;
 mod depth_first;
 mod game;
+mod levels;
 mod listing;
 mod narrowing;
 mod plan;
@@ -93,7 +94,8 @@ impl Backend for Solver<'_> {
         plan.refuse(&[narrowing::FULL, narrowing::RISING, narrowing::GREEDY], narrowing::TITLE, obstacle);
         let mut explanation = plan.explain(&mut tables)?;
         // The search back from the goal has an equal share and goes first, but is only a partner.
-        let deepening = explanation.admitted.iter().position(|method| method.name == plan::DEEPENING);
+        let deepening =
+            explanation.admitted.iter().position(|method| [plan::LEVELS, plan::DEEPENING].contains(&method.name));
         explanation.main = deepening.unwrap_or(explanation.main);
         Ok(explanation)
     }

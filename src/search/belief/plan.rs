@@ -7,6 +7,7 @@ use super::bounds::informed::Informed;
 use super::bounds::{ByCounting, ByInforming, SymmetrySearch};
 use super::depth_first::{Deepening, Greedy};
 use super::game::Game;
+use super::levels::Levels;
 use super::listing::Lister;
 use super::tables::Tables;
 use crate::analysis::symmetry::discovery_work;
@@ -20,6 +21,7 @@ const INFORMED: &str = "informed";
 const COUNTING: &str = "counting";
 const BACKWARD: &str = "backward";
 pub const DEEPENING: &str = "deepening";
+pub const LEVELS: &str = "levels";
 const GREEDY: &str = "greedy";
 const SMALL_LISTING: &str = "small-listing";
 const LISTING: &str = "listing";
@@ -29,6 +31,8 @@ const FIRST_TURN: u64 = 1 << 20;
 const FULL: u32 = 1024;
 /// A prover's weight, divided by this, is that of the small listing.
 const LISTING_SHARE: u32 = 16;
+/// And by this, that of the plain deepening where the search by levels applies. It takes over if that retires.
+const SHARE_BESIDE_LEVELS: u32 = 16;
 /// The backward search is often quicker than a first strategy, so even a quick search lets it do this much.
 const QUICK_BACKWARD_LEAD: u64 = 6 << 20;
 /// Without tables the informed game is slow, so a search that counting guides first has the time for this many surveys.
@@ -42,7 +46,7 @@ pub const DECLARED_DELAY: u64 = 32;
 type BeliefPlan<'a> = Plan<'a, Tables<'a>, Written>;
 
 pub fn is_forced(limits: &Limits) -> bool {
-    [BACKWARD, DEEPENING, GREEDY, LISTING].iter().any(|name| limits.switches.forces(name))
+    [BACKWARD, LEVELS, DEEPENING, GREEDY, LISTING].iter().any(|name| limits.switches.forces(name))
 }
 
 /// Also works out the bounds, since what they cost and show decides the plan.
@@ -54,7 +58,11 @@ pub fn draw_up<'a>(tables: &mut Tables<'a>, effort: Effort) -> Result<BeliefPlan
     if pruning.is_err() || limits.switches.forces(LISTING) {
         plan.admit(LISTING, Role::Proves, Pace::ALONE, Lister::full());
         if let Err(obstacle) = pruning {
-            plan.refuse(&[INFORMED, COUNTING, BACKWARD, DEEPENING, GREEDY], "every search that prunes", obstacle);
+            plan.refuse(
+                &[INFORMED, COUNTING, BACKWARD, LEVELS, DEEPENING, GREEDY],
+                "every search that prunes",
+                obstacle,
+            );
         }
         return Ok(plan);
     }
@@ -145,7 +153,17 @@ fn admit_searches<'a>(plan: &mut BeliefPlan<'a>, game: &Game, effort: Effort, fi
         Ok(()) => plan.admit(BACKWARD, Role::Proves, pace(proving).with_lead(lead), Backward::new(game)),
         Err(obstacle) => plan.refuse(&[BACKWARD], Backward::TITLE, obstacle),
     }
-    plan.admit(DEEPENING, Role::Proves, pace(proving), Deepening);
+    let deepening = match Levels::licence(game) {
+        Ok(()) => {
+            plan.admit(LEVELS, Role::Proves, pace(proving), Levels::default());
+            proving / SHARE_BESIDE_LEVELS
+        }
+        Err(obstacle) => {
+            plan.refuse(&[LEVELS], Levels::TITLE, obstacle);
+            proving
+        }
+    };
+    plan.admit(DEEPENING, Role::Proves, pace(deepening), Deepening);
     match small_listing {
         Ok(()) => plan.admit(SMALL_LISTING, Role::Proves, pace(listing), Lister::small(game)),
         Err(obstacle) => plan.refuse(&[SMALL_LISTING], Lister::SMALL_TITLE, obstacle),

@@ -11,8 +11,10 @@ use crate::search::engine::{End, Incumbent, Meter};
 
 /// What is spent, at the least, on making a strategy shorter or a reason smaller.
 const POLISH_WORK: u64 = 1 << 25;
-/// A strategy that counting guided is left as it is, if it has more lines than this and no choices.
-const MOST_LINES_TO_TIDY: usize = 200;
+/// A strategy of more lines is left as it is, since the work allowed would not see it through.
+const MOST_LINES_TO_TIDY: usize = 400;
+/// The same for one that counting guided and that has no choices, whose branches seldom join.
+const MOST_LINES_OF_TREE: usize = 200;
 
 pub type Best = Incumbent<Written>;
 
@@ -86,9 +88,10 @@ impl<'a> Tables<'a> {
     /// A shorter strategy of the same cost. Where a secret is only narrowed down, or nothing branches, there is none.
     pub fn tidied(&mut self, best: Written) -> Written {
         let traits = self.game.traits;
-        let is_large_tree = self.guide.counting.is_some() && !traits.chooses && best.lines > MOST_LINES_TO_TIDY;
+        let is_tree = self.guide.counting.is_some() && !traits.chooses;
+        let is_long = best.lines > if is_tree { MOST_LINES_OF_TREE } else { MOST_LINES_TO_TIDY };
         let branches = best.lines != best.strategy.steps.len();
-        if !traits.changes || is_large_tree || traits.least_cost == 0 || !branches {
+        if !traits.changes || is_long || traits.least_cost == 0 || !branches {
             return best;
         }
         answer::tidy(&mut self.polish(best.cost), best)

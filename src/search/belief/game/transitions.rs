@@ -106,6 +106,10 @@ impl Transitions {
         })
     }
 
+    pub fn has_one_outcome_each(&self) -> bool {
+        !matches!(self.rows, Rows::Many { .. })
+    }
+
     /// Whether all plays that go on end the move, and look the same to the player.
     pub fn leaves_one_belief(&self) -> bool {
         let mut going_on = self.signals.iter().filter(|signal| signal.kind != ENDED);
