@@ -49,7 +49,7 @@ fn a_strategy_that_loops_has_no_worst_case() {
 fn stored_solutions_of_format_2_stay_valid() {
     for text in [include_str!("fixtures/pig-2.txt"), include_str!("fixtures/pig-2.json")] {
         assert_eq!(verify(PIG, "--average --set target=6", text).json()["average_fraction"], "24/17");
-        verify(PIG, "--set target=6", text).run().exits(1);
+        assert!(refusal(verify(PIG, "--set target=6", text)).contains("`--average`"));
     }
     for text in [include_str!("fixtures/monty-hall-2.txt"), include_str!("fixtures/monty-hall-2.json")] {
         assert_eq!(verify(MONTY_HALL, "--chance", text).json()["chance_fraction"], "2/3");
