@@ -35,7 +35,7 @@ pub fn narrowed(exprs: &Exprs, id: ExprId, of: impl Fn(ExprId) -> Range) -> Rang
             let at_highs = operator.apply(operands.iter().map(|&operand| of(operand).high));
             Some(hull(exactly(at_lows), exactly(at_highs)))
         }
-        Expr::Binary(..) | Expr::Const(_) | Expr::Place(_) | Expr::Member { .. } => None,
+        Expr::Binary(..) | Expr::Const(_) | Expr::Place(_) | Expr::Member { .. } | Expr::Relation(..) => None,
     };
     let whole = exprs.range(id);
     found.map_or(whole, |found| Range { low: found.low.max(whole.low), high: found.high.min(whole.high) })

@@ -85,6 +85,7 @@ impl Puzzle {
             let source = self.sources().add_bytes("<solution>", None, solution.into())?;
             Ok(match self.compiled.verify(&source, &Limits::default())? {
                 Judgement::Valid { cost } => Verdict::Valid(cost),
+                marked if marked.is_valid() => Verdict::Valid(0),
                 invalid => Verdict::Invalid(output::verify::text(&self.compiled, &invalid)),
             })
         })

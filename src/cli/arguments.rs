@@ -8,6 +8,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::cache::Listing;
 use super::convert::{Export, Import};
+use super::generate::Generate;
 use super::long_run::{LongRunOptions, Merge};
 use super::play::Play;
 use super::usage;
@@ -44,6 +45,11 @@ Examples:
   puzc explore rubiks-cube.puz --start initial --depth 4
   puzc explore glasses.puz --all";
 
+const GENERATE_EXAMPLES: &str = "\
+Examples:
+  puzc generate number-place.puz --seed 7 --layout half-turn
+  puzc generate skyscrapers.puz --count 6 --difficulty 3..=5 --format svg > sheet.svg";
+
 const VERIFY_EXAMPLES: &str = "\
 Examples:
   puzc solve glasses.puz > answer.txt && puzc verify glasses.puz answer.txt
@@ -74,6 +80,9 @@ pub enum Command {
     /// Replay a solution or a strategy
     #[command(after_help = VERIFY_EXAMPLES)]
     Verify(Verify),
+    /// Make new puzzles from a file with clues
+    #[command(after_help = GENERATE_EXAMPLES)]
+    Generate(Generate),
     /// Play a puzzle, in the terminal or in a browser
     Play(Play),
     /// Check every `expect` in files and folders
@@ -121,7 +130,7 @@ pub struct Solve {
     /// Take the first good solution
     #[arg(long, conflicts_with_all = ["optimal", "count", "all"])]
     pub quick: bool,
-    /// Count the solutions: sets of moves for `cover`, cheapest sequences for `path`
+    /// Count the solutions: sets of moves for `cover`, cheapest sequences for `path`, assignments for `logic`
     #[arg(long)]
     pub count: bool,
     /// List the solutions
@@ -133,9 +142,12 @@ pub struct Solve {
     /// With --all: list one solution of each class under symmetry
     #[arg(long)]
     pub distinct: bool,
-    /// Show the state after each move, or what the player knows at each step
+    /// Show the state after each move, what the player knows at each step, or the deductions that solve a logic puzzle
     #[arg(long)]
     pub steps: bool,
+    /// Do not solve: draw the puzzle as it is set, with its rules
+    #[arg(long, conflicts_with_all = ["long", "asked", "all", "steps", "quick", "within"])]
+    pub blank: bool,
     /// Solve one scramble for each line of this file
     #[arg(long, value_name = "PATH", conflicts_with_all = ["scramble", "random"])]
     pub scrambles: Option<PathBuf>,

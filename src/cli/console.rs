@@ -11,6 +11,7 @@ use super::{Format, Status, usage};
 use crate::diagnostic::{Diagnostic, Failure, Sources, harmless, render};
 use crate::host::Process;
 use crate::limits::Stop;
+use crate::output::solve::Style;
 use crate::output::{self, json};
 use crate::picture::Styled;
 
@@ -40,6 +41,10 @@ impl Console {
             pending: Mutex::default(),
             shown: Mutex::default(),
         }
+    }
+
+    pub fn style(&self, steps: bool) -> Style {
+        Style { steps, is_brief: std::io::stdout().is_terminal() }
     }
 
     /// Prints one result in the form that was asked for.

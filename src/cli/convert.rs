@@ -12,6 +12,8 @@ use crate::diagnostic::Failure;
 use crate::driver::{self, Cases};
 use crate::formats::export;
 use crate::limits::Limits;
+use crate::output;
+use crate::search::logic;
 
 #[derive(Args)]
 pub struct Import {
@@ -44,6 +46,8 @@ pub enum Target {
     Dlx,
     /// A twsearch definition, for a puzzle whose moves carry and twist pieces
     Tws,
+    /// Clauses for a SAT solver, for a logic puzzle
+    Dimacs,
 }
 
 pub fn import(arguments: &Import, console: &Console) -> Result<Status, Failure> {
@@ -57,11 +61,19 @@ pub fn import(arguments: &Import, console: &Console) -> Result<Status, Failure> 
 pub fn export(arguments: &Export, console: &Console, limits: &Limits) -> Result<Status, Failure> {
     let project = driver::load(&console.sources, &arguments.file)?;
     let puzzle = Cases::new(project, &arguments.puzzle.setup(), limits)?.only()?;
-    let write = match arguments.to {
-        Target::Dlx => export::dlx,
-        Target::Tws => export::twsearch,
+    let text = match (arguments.to, puzzle.is_logic()) {
+        (Target::Dimacs, true) => {
+            output::logic::dimacs::text(&puzzle, &logic::Solver::new(&puzzle.rules, limits).export()?)
+        }
+        (Target::Dimacs, false) => return Err(driver::logic::needs_unknowns("`--to dimacs`").into()),
+        (_, true) => {
+            return Err(driver::logic::needs_moves(&puzzle.program.project, "this format")
+                .help("use `--to dimacs`")
+                .into());
+        }
+        (Target::Dlx, _) => export::dlx(&puzzle.rules, puzzle.start(), puzzle.title())?,
+        (Target::Tws, _) => export::twsearch(&puzzle.rules, puzzle.start(), puzzle.title())?,
     };
-    let text = write(&puzzle.rules, puzzle.start(), puzzle.title())?;
     console.report(puzzle.warnings);
     console.result(|| text.clone(), || json!({"text": text}));
     Ok(Status::Success)

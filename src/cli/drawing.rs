@@ -16,8 +16,17 @@ pub fn solve(arguments: &Solve, console: &Console, limits: &Limits) -> Result<St
             .into());
     }
     let puzzle = compile(&arguments.file, &arguments.setup()?, console, limits)?;
+    if console.format == Format::Dot && (puzzle.is_logic() || arguments.blank) {
+        return Err(usage("`--format dot` draws moves, and there are none here").help("use `--format svg`").into());
+    }
     let mut searcher = Searcher::new(&puzzle, limits);
-    searcher.keeps_steps = true;
+    if arguments.blank {
+        let artist = searcher.artist(&puzzle);
+        console.print(&svg::sheets(&puzzle, &[(String::new(), puzzle.draw_start(&artist))]));
+        console.report(artist.warnings());
+        return Ok(Status::Success);
+    }
+    searcher.keeps_steps = arguments.steps || !puzzle.is_logic();
     searcher.within = arguments.within;
     let outcome = match arguments.count {
         true => searcher.count(&puzzle, arguments.distinct || puzzle.symmetries.unproved.is_empty())?,
@@ -29,8 +38,7 @@ pub fn solve(arguments: &Solve, console: &Console, limits: &Limits) -> Result<St
         _ => svg::solution(&puzzle, &artist, &outcome, arguments.steps),
     });
     console.report(outcome.warnings.iter().cloned().chain(artist.warnings()));
-    let has_all = if arguments.count { outcome.counts.is_some() } else { !arguments.optimal || outcome.is_optimal() };
-    console.exit(solve::status(&outcome, has_all))
+    console.exit(solve::status(&outcome, solve::has_all(arguments, &outcome)))
 }
 
 pub fn explore(arguments: &Explore, console: &Console, limits: &Limits) -> Result<Status, Failure> {

@@ -9,6 +9,7 @@ mod convert;
 mod drawing;
 mod editor;
 mod explore;
+mod generate;
 mod help;
 mod long_run;
 mod memory;
@@ -87,6 +88,7 @@ fn dispatch(command: &Command, console: &Console, limits: &Limits) -> Result<Sta
         return match command {
             Command::Solve(arguments) => drawing::solve(arguments, console, limits),
             Command::Explore(arguments) => drawing::explore(arguments, console, limits),
+            Command::Generate(arguments) if console.format == Format::Svg => generate::run(arguments, console, limits),
             _ => Err(usage("this command draws no picture").help("use `--format text` or `--format json`").into()),
         };
     }
@@ -96,6 +98,7 @@ fn dispatch(command: &Command, console: &Console, limits: &Limits) -> Result<Sta
         Command::Explain(arguments) => check::explain(arguments, console, limits),
         Command::Explore(arguments) => explore::run(arguments, console, limits),
         Command::Verify(arguments) => verify::run(arguments, console, limits),
+        Command::Generate(arguments) => generate::run(arguments, console, limits),
         Command::Play(arguments) => play::run(arguments, console, limits),
         Command::Test(arguments) => test::run(arguments, console, limits),
         Command::Import(arguments) => convert::import(arguments, console),

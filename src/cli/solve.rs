@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use serde_json::json;
+
 use super::arguments::Solve;
 use super::series::{self, Series};
 use super::{Console, Status, long_run, usage};
@@ -27,7 +29,9 @@ pub fn run(arguments: &Solve, console: &Console, limits: &Limits) -> Result<Stat
         if series.is_single() {
             console.report(start_is_goal(&puzzle.rules, &puzzle.starts));
         }
-        if arguments.all {
+        if arguments.blank {
+            Ok(blank(puzzle, searcher, series))
+        } else if arguments.all {
             list(arguments, puzzle, searcher, console)
         } else {
             solve(arguments, puzzle, searcher, series)
@@ -54,15 +58,45 @@ fn solve(
         series.console.report(outcome.warnings.iter().cloned());
     }
     let artist = searcher.artist(puzzle);
+    let style = series.console.style(arguments.steps);
     series.print(
         puzzle,
         (!arguments.steps).then(|| Entry::of_outcome(&outcome, arguments.count)),
-        || output::solve::text(puzzle, &artist, &outcome, arguments.steps),
+        || output::solve::text(puzzle, &artist, &outcome, style),
         || output::solve::json(puzzle, &outcome, arguments.steps),
     );
     series.console.report(artist.warnings());
-    let has_all = if arguments.count { outcome.counts.is_some() } else { !arguments.optimal || outcome.is_optimal() };
-    Ok(status(&outcome, has_all))
+    Ok(status(&outcome, has_all(arguments, &outcome)))
+}
+
+/// Whether a solution came with all that was asked for.
+pub(super) fn has_all(arguments: &Solve, outcome: &Outcome) -> bool {
+    let lacks_steps = arguments.steps && outcome.finding.as_ref().is_some_and(|finding| finding.stopped.is_some());
+    if arguments.count {
+        outcome.counts.is_some()
+    } else {
+        !lacks_steps && (!arguments.optimal || outcome.is_optimal())
+    }
+}
+
+fn blank(puzzle: &Puzzle, searcher: &Searcher<'_>, series: &mut Series<'_>) -> Status {
+    let artist = searcher.artist(puzzle);
+    let picture = puzzle.draw_start(&artist).text();
+    series.console.report(artist.warnings());
+    let rules = puzzle
+        .program
+        .project
+        .introduction()
+        .lines()
+        .map(|paragraph| output::wrapped(paragraph, ""))
+        .collect::<String>();
+    series.print(
+        puzzle,
+        None,
+        || Styled::from(rules + "\n") + picture.clone(),
+        || json!({"picture": picture.render(false)}),
+    );
+    Status::Success
 }
 
 fn list(arguments: &Solve, puzzle: &Puzzle, searcher: &mut Searcher<'_>, console: &Console) -> Result<Status, Failure> {
@@ -70,12 +104,13 @@ fn list(arguments: &Solve, puzzle: &Puzzle, searcher: &mut Searcher<'_>, console
     let mut listed = 0u64;
     let json = |outcome: &Outcome| output::solve::json(puzzle, outcome, arguments.steps);
     let rest = searcher.list(puzzle, arguments.distinct, &mut |outcome| {
-        let Verdict::Solved { solution, cost } = &outcome.answer.verdict else { return ControlFlow::Continue(()) };
+        let Verdict::Solved { cost, .. } = &outcome.answer.verdict else { return ControlFlow::Continue(()) };
         listed += 1;
         let text = || {
             let heading = if listed == 1 { heading(puzzle) } else { String::new() };
-            let body = output::solve::solution_text(puzzle, &artist, solution, arguments.steps);
-            Styled::from(format!("{heading}\nSolution {listed}, at a cost of {cost}\n")) + body
+            let body = output::solve::body(puzzle, &artist, &outcome, console.style(arguments.steps));
+            let cost = if puzzle.is_logic() { String::new() } else { format!(", at a cost of {cost}") };
+            Styled::from(format!("{heading}\nSolution {listed}{cost}\n")) + body
         };
         console.result(text, || json(&outcome));
         ControlFlow::Continue(())
@@ -88,8 +123,9 @@ fn list(arguments: &Solve, puzzle: &Puzzle, searcher: &mut Searcher<'_>, console
     };
     let text = || match outcome.answer.stopped.filter(|_| listed > 0) {
         Some(stop) => format!("\n{} after {total}; there may be more.\n", output::stopped(stop)).into(),
-        None => Styled::from(heading(puzzle)) + output::solve::text(puzzle, &artist, &outcome, false),
+        None => Styled::from(heading(puzzle)) + output::solve::text(puzzle, &artist, &outcome, console.style(false)),
     };
+    console.report(outcome.warnings.iter().filter(|warning| warning.is_error()).cloned());
     console.result(text, || json(&outcome));
     Ok(status(&outcome, false))
 }

@@ -19,14 +19,13 @@ pub fn run(arguments: &Verify, console: &Console, limits: &Limits) -> Result<Sta
     let solution = driver::read_source(&console.sources, &arguments.solution)?;
     console.meter.switch_on();
     let puzzle = Cases::new(project, &setup, limits)?.only()?;
+    if puzzle.is_logic() && arguments.within.is_some() {
+        return Err(driver::logic::needs_moves(&puzzle.program.project, "`--within`").into());
+    }
     let judgement = match (puzzle.verify(&solution, limits)?, arguments.within) {
         (Judgement::Valid { cost }, Some(most)) if cost > most => Judgement::TooDear { cost, most },
         (judgement, _) => judgement,
     };
     console.result(|| output::verify::text(&puzzle, &judgement), || output::verify::json(&puzzle, &judgement));
-    console.exit(if matches!(judgement, Judgement::Valid { .. } | Judgement::Weighed(_)) {
-        Status::Success
-    } else {
-        Status::Negative
-    })
+    console.exit(if judgement.is_valid() { Status::Success } else { Status::Negative })
 }

@@ -78,6 +78,7 @@ pub fn check(program: &generate::Program, seed: u64, switches: &Switches, tally:
         (_, Class::Path) => "path solved",
         (_, Class::Cover) => "cover solved",
         (_, Class::Belief) => "belief solved",
+        (_, Class::Logic) => unreachable!("these programs have moves"),
     });
     if truth.distinct.is_some() && truth.distinct != truth.solutions {
         note("fewer distinct");
@@ -88,7 +89,7 @@ pub fn check(program: &generate::Program, seed: u64, switches: &Switches, tally:
     let backends = match class {
         Class::Cover => &[Class::Cover, Class::Path, Class::Belief][..],
         Class::Path => &[Class::Path, Class::Belief],
-        Class::Belief => &[Class::Belief],
+        Class::Belief | Class::Logic => &[Class::Belief],
     };
     let mut printed = Vec::new();
     let variants = backends.iter().flat_map(|&backend| [(backend, false, 1), (backend, true, 1)]);
@@ -134,7 +135,7 @@ fn check_found(
     let kind = match class {
         Class::Path => "found for path",
         Class::Cover => "found for cover",
-        Class::Belief => "found for belief",
+        Class::Belief | Class::Logic => "found for belief",
     };
     *tally.entry(kind).or_default() += 1;
     let pasted = generate::Program { declarations: [vec![text.to_owned()], found].concat(), guesses: Vec::new() };

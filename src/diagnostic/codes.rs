@@ -55,6 +55,7 @@ codes! {
     WrongStart = "E0403",
     NothingToPick = "E0404",
     WrongPicture = "E0405",
+    Contradiction = "E0406",
 
     // Symmetry.
     FalseSymmetry = "E0501",
@@ -89,6 +90,7 @@ codes! {
     ImportCaveat = "W0010",
     GoalNeverHolds = "W0011",
     TableNotKept = "W0012",
+    NoMoves = "W0013",
 }
 
 impl Code {

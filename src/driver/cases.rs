@@ -50,7 +50,7 @@ pub fn check(project: Arc<Project>, setup: &Setup, limits: &Limits) -> Result<Ve
     let mut warnings = Vec::new();
     while let Some(puzzle) = cases.next()? {
         let artist = Artist::new(&puzzle.program, limits);
-        artist.draw(puzzle.start(), &[]);
+        puzzle.draw_start(&artist);
         let late = start_is_goal(&puzzle.rules, &puzzle.starts).into_iter().chain(artist.warnings());
         for warning in puzzle.warnings.into_iter().chain(late) {
             if !warnings.contains(&warning) {
@@ -67,6 +67,7 @@ impl<'a> Cases<'a> {
             // The options may name what is broken, so they wait until the file is mended.
             Puzzle::compile(&project, &Settings::new(&project), &Options::default(), limits)?;
         }
+        super::logic::check_setup(&project, setup)?;
         let scrambles = Scrambles::of(&project.sources, setup)?;
         let project = match &scrambles {
             Some(scrambles) => suited_to(project, &scrambles.source)?,

@@ -22,6 +22,7 @@ pub struct Diagram {
 }
 
 pub fn diagram(puzzle: &Puzzle, searcher: &mut Searcher<'_>, depth: Option<u64>) -> Result<Diagram, Failure> {
+    puzzle.check_explorable()?;
     let depth = depth.map_or(usize::MAX, |depth| depth.try_into().unwrap_or(usize::MAX));
     if puzzle.backend == Class::Belief { beliefs(puzzle, searcher, depth) } else { states(puzzle, searcher, depth) }
 }

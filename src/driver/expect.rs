@@ -6,15 +6,17 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::explore::explore_as;
+use super::logic::{needs_moves, too_many_symmetries};
 use super::puzzle::Options;
 use super::{Outcome, Puzzle, Searcher, usage};
 use crate::diagnostic::{Code, Diagnostic, Failure, Span};
 use crate::ir::Class;
 use crate::limits::{Limits, Stop};
+use crate::lower;
 use crate::meaning::tree::Expectation;
 use crate::meaning::{Measure, Project, Setting, Settings, Value};
 use crate::odds::Question;
-use crate::search::{Count, Counts, Effort, Explored, Scope, StateLayers, parallel};
+use crate::search::{Count, Counts, Effort, Explored, Scope, StateLayers, logic, parallel};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TestOptions {
@@ -102,16 +104,15 @@ fn check(
         exploration: None,
         beliefs: None,
         odds: FxHashMap::default(),
+        found: Vec::new(),
     };
-    let mut found = Vec::new();
-    let holds = puzzle.program.meets(expectation, &mut |measure| {
-        let value = results.measure(measure)?;
-        let name = name_of(measure);
-        found.retain(|(earlier, _)| *earlier != name);
-        found.push((name, value.to_string()));
-        Ok(value)
-    })?;
-    Ok(if holds { Finding::Holds } else { Finding::Fails { found } })
+    let holds = match puzzle.program.meets(expectation, None, &mut |measure| results.noted(measure)) {
+        Err(Failure::Invalid(errors)) if puzzle.is_logic() && errors[0].code == Code::ReadsState => {
+            results.holds_always()?
+        }
+        holds => holds?,
+    };
+    Ok(if holds { Finding::Holds } else { Finding::Fails { found: results.found } })
 }
 
 fn name_of(measure: Measure) -> String {
@@ -134,15 +135,63 @@ struct Results<'a> {
     exploration: Option<StateLayers>,
     beliefs: Option<u64>,
     odds: FxHashMap<Question, Value>,
+    /// What a failure is to show.
+    found: Vec<(String, String)>,
 }
 
 impl Results<'_> {
+    fn noted(&mut self, measure: Measure) -> Result<Value, Failure> {
+        let value = self.measure(measure)?;
+        let name = name_of(measure);
+        self.found.retain(|(earlier, _)| *earlier != name);
+        self.found.push((name, value.to_string()));
+        Ok(value)
+    }
+
+    /// For a condition that reads the unknowns: whether there is a solution, and it holds in every one.
+    fn holds_always(&mut self) -> Result<bool, Failure> {
+        let Self { puzzle, expectation, .. } = *self;
+        let limits = self.searcher.problem.limits;
+        let measures = expectation.measures.iter().map(|&measure| Ok((measure, self.noted(measure)?)));
+        let measures: FxHashMap<_, _> = measures.collect::<Result<_, Failure>>()?;
+        let (exprs, holds) =
+            lower::expectation(&puzzle.program, &puzzle.rules, &expectation.condition, measures.clone())?;
+        let finding = logic::Solver::new(&puzzle.rules, limits).exception(&exprs, holds)?;
+        puzzle.check_finding(&finding, limits)?;
+        match (finding.stopped, finding.solution, finding.second.flatten()) {
+            (Some(stop), ..) => return Err(stop.into()),
+            (_, None, _) => self.found.push(("solvable".into(), "false".into())),
+            (_, _, Some(exception)) => self.found.push(("a solution".into(), puzzle.state_text(&exception))),
+            (_, Some(solution), None) => {
+                return puzzle.program.meets(expectation, Some(&solution), &mut |measure| self.measure(measure));
+            }
+        }
+        Ok(false)
+    }
+
+    fn best(&mut self) -> Result<Value, Failure> {
+        if self.puzzle.rules.logic.objective.is_none() {
+            return Err(self.blamed(usage("`best` needs an objective").help("add `minimise` or `maximise`")).into());
+        }
+        self.cost(true)?;
+        Ok(self.outcome.as_ref().and_then(|outcome| outcome.finding.as_ref()?.best).map_or(Value::Endless, Value::from))
+    }
+
     fn measure(&mut self, measure: Measure) -> Result<Value, Failure> {
         Ok(match measure {
+            Measure::Best => self.best()?,
+            _ if self.puzzle.is_logic()
+                && ![Measure::Solvable, Measure::Solutions, Measure::Distinct].contains(&measure) =>
+            {
+                let error = needs_moves(&self.puzzle.program.project, &format!("`{}`", name_of(measure)));
+                return Err(self
+                    .blamed(error.help("a logic puzzle has `solvable`, `solutions`, `distinct` and `best`"))
+                    .into());
+            }
             Measure::Solvable => self.cost(self.expectation.measures.contains(&Measure::Cost))?.is_some().into(),
             Measure::Cost => self.cost(true)?.map_or(Value::Endless, number),
             Measure::Solutions => count(&self.counts()?.solutions),
-            Measure::Distinct => self.counts()?.distinct.as_ref().map_or(Value::Endless, count),
+            Measure::Distinct => count(self.counts()?.distinct.as_ref().ok_or_else(too_many_symmetries)?),
             Measure::States => number(self.layers(None)?.iter().sum::<u64>()),
             Measure::Diameter => self.layers(None)?.len().saturating_sub(1).into(),
             Measure::Layers(depth) => Value::list(self.layers(depth)?.iter().copied().map(number).collect()),

@@ -8,7 +8,7 @@ use crate::analysis::pieces::{Effect, PermutationPuzzle};
 use crate::diagnostic::{Failure, Span};
 use crate::ir::{Class, MoveId, Rules};
 use crate::limits::{Limits, Stop};
-use crate::search::Explanation;
+use crate::search::{Explanation, logic};
 
 pub struct Description {
     pub variables: Vec<Variable>,
@@ -24,6 +24,8 @@ pub struct Description {
     /// Why the puzzle is of its class, and the line that makes it so.
     pub class_reason: (&'static str, Option<Span>),
     pub plan: Explanation,
+    /// For a logic puzzle: what each declaration comes to.
+    pub conditions: Vec<logic::Size>,
     /// What the scramble does, if it is a sequence of moves that only rearrange pieces.
     pub effect: Option<Effect>,
 }
@@ -45,14 +47,19 @@ pub struct Grounding {
 
 pub fn describe(puzzle: &Puzzle, searcher: &mut Searcher<'_>) -> Result<Description, Failure> {
     let rules = &*puzzle.rules;
-    let plan = searcher.backend(puzzle.backend).explain(&puzzle.starts).map_err(|halt| puzzle.failure(halt))?;
+    let (plan, conditions) = match puzzle.is_logic() {
+        true => logic::Solver::new(rules, searcher.problem.limits).explain()?,
+        false => {
+            (searcher.backend(puzzle.backend).explain(&puzzle.starts).map_err(|halt| puzzle.failure(halt))?, Vec::new())
+        }
+    };
     let names =
         |claims: &mut dyn Iterator<Item = usize>| claims.map(|claim| rules.claims[claim].name.clone()).collect();
     let sizes = (0..rules.places.len()).map(|place| rules.places[place].domain.len()).counts();
-    // A file with a board can declare none.
-    let found = match puzzle.program.board {
-        Some(_) => Vec::new(),
-        None => puzzle.symmetries.discover(rules, searcher.problem.limits)?,
+    // A file with a board can declare none, and those of a logic puzzle are not looked for.
+    let found = match puzzle.program.board.is_some() || puzzle.is_logic() {
+        true => Vec::new(),
+        false => puzzle.symmetries.discover(rules, searcher.problem.limits)?,
     };
     let is_taken = |name: &str| puzzle.program.project.globals.iter().any(|global| global.name.text == name);
     Ok(Description {
@@ -67,12 +74,14 @@ pub fn describe(puzzle: &Puzzle, searcher: &mut Searcher<'_>) -> Result<Descript
         class_reason: match rules.class {
             Class::Belief => ("the player cannot see everything, so a solution is a strategy", rules.origins.secret),
             Class::Cover => ("moves only take and agree, so their order cannot matter and a solution is a set", None),
+            Class::Logic => ("there are no moves, only values to be found", puzzle.program.project.first_unknown),
             Class::Path => (
                 "nothing is hidden, and the order of moves can matter, which rules out `cover`",
                 rules.origins.not_cover,
             ),
         },
         plan,
+        conditions,
     })
 }
 

@@ -9,6 +9,7 @@ mod explain;
 mod explore;
 mod foreign;
 mod input;
+pub mod logic;
 pub mod long_run;
 mod lookahead;
 mod opening;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::clues::clues;
 use super::restrict::restrict;
-use super::{GRACE, usage};
+use super::{GRACE, logic, usage};
 use crate::analysis::symmetry::{self, Symmetries};
 use crate::analysis::warnings;
 use crate::diagnostic::{Diagnostic, Failure, Source, abridged};
@@ -14,6 +14,7 @@ use crate::lower::{self, Compiled};
 use crate::meaning::tree::Block;
 use crate::meaning::{Budget, Program, Project, Settings};
 use crate::odds::Question;
+use crate::picture::{Artist, Picture};
 use crate::reference::verify::{Judgement, Kind, Verifier};
 use crate::reference::{Beginning, Call};
 use crate::search::{Halt, Problem, cover, path};
@@ -62,7 +63,13 @@ impl Proved {
         let prove = |compiled| Self::of(compiled, settings, options, limits);
         let stopped = |stop| Failure::StoppedCompiling(stop, None);
 
-        let compiled = lower(settings)?;
+        let mut compiled = lower(settings)?;
+        if compiled.program.is_logic() {
+            let checked = (!options.no_symmetry).then(|| logic::claims::check(&compiled, limits)).transpose()?;
+            let (symmetries, unproved) = checked.unwrap_or_default();
+            compiled.warnings.extend(unproved);
+            return Ok(Self { compiled, symmetries });
+        }
         if !symmetry::may_permute_families(&compiled.rules, limits).map_err(stopped)? {
             return prove(listed()?);
         }
@@ -146,6 +153,14 @@ impl Puzzle {
         &self.starts[0].state
     }
 
+    /// What a player has before them at first.
+    pub fn draw_start(&self, artist: &Artist) -> Picture {
+        match self.is_logic() {
+            true => artist.draw_sheet(&self.sheet(), &self.givens()),
+            false => artist.draw_possible(&self.starts.iter().map(|start| &start.state).collect::<Vec<_>>()),
+        }
+    }
+
     /// A state as `--state` takes it.
     pub fn state_text(&self, state: &[u16]) -> String {
         self.program.layout.state_text(state)
@@ -156,13 +171,16 @@ impl Puzzle {
         let kind = match self.rules.class {
             Class::Belief => Kind::Strategy,
             Class::Cover => Kind::Cover,
-            Class::Path => Kind::Sequence,
+            Class::Path | Class::Logic => Kind::Sequence,
         };
         Verifier::new(&self.program, starts.collect(), kind, limits)
     }
 
     /// Judges a solution as `solve` prints it or as a person types it.
     pub fn verify(&self, solution: &Source, limits: &Limits) -> Result<Judgement, Failure> {
+        if self.is_logic() {
+            return self.verify_logic(solution, limits).map(Judgement::Marked);
+        }
         let mut verifier = self.verifier(limits.clone());
         let written = verifier.read(solution)?;
         let judgement = match self.question {
@@ -221,6 +239,9 @@ impl Puzzle {
         let (reason, span, label) = match (class, backend) {
             (Class::Belief, Class::Path | Class::Cover) => {
                 ("has a secret", origins.secret, "only `belief` handles this")
+            }
+            (Class::Logic, Class::Belief | Class::Path | Class::Cover) => {
+                ("has no moves", self.program.project.first_unknown, "this makes it a logic puzzle")
             }
             (Class::Path, Class::Cover) => {
                 ("does more than take and agree", origins.not_cover, "this can make the order of moves matter")

@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn wrong_answer(cause: &str) -> Failure {
+pub(super) fn wrong_answer(cause: &str) -> Failure {
     Diagnostic::new(Code::Internal, "the search found a solution that the interpreter does not accept")
         .note(cause)
         .help("this is a fault in puzc, not in the puzzle; `--no-symmetry` or another `--backend` may avoid it")

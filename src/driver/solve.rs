@@ -11,6 +11,7 @@ use crate::limits::{Limits, Stop};
 use crate::odds::{Fraction, Question};
 use crate::picture::Artist;
 use crate::reference::verify::{Knowledge, Worth};
+use crate::search::logic::Finding;
 use crate::search::{self, Answer, Backend, Counts, Effort, Estimate, Halt, Problem, Verdict, Witness};
 use crate::solution::{Plan, Strategy, moves_text, strategy_text};
 
@@ -24,6 +25,8 @@ pub struct Outcome {
     pub within: Option<u64>,
     /// Unless the question was the worst case. The costs in `answer` then claim nothing.
     pub odds: Option<Odds>,
+    /// For a logic puzzle. The costs in `answer` are then 0.
+    pub finding: Option<Finding>,
 }
 
 /// What was proved against fair chance.
@@ -76,8 +79,16 @@ impl Outcome {
             Some(Odds { bound, worth, .. }) => {
                 worth.as_ref().is_some_and(|worth| worth.is_exact && worth.value == *bound)
             }
-            None => self.cost() == Some(self.answer.lower_bound),
+            None => {
+                self.cost() == Some(self.answer.lower_bound)
+                    && self.finding.as_ref().is_none_or(|it| it.best == it.bound)
+            }
         }
+    }
+
+    /// The most rules and clues that one deduction needs, if there are any deductions.
+    pub fn difficulty(&self) -> Option<usize> {
+        self.finding.as_ref()?.deductions.iter().map(|deduction| deduction.because.len()).max()
     }
 
     pub fn is_unsolvable(&self) -> bool {
@@ -87,7 +98,7 @@ impl Outcome {
 
 impl From<Answer<Solution>> for Outcome {
     fn from(answer: Answer<Solution>) -> Self {
-        Self { answer, counts: None, warnings: Vec::new(), within: None, odds: None }
+        Self { answer, counts: None, warnings: Vec::new(), within: None, odds: None, finding: None }
     }
 }
 
@@ -112,6 +123,9 @@ impl<'a> Searcher<'a> {
     }
 
     pub fn solve(&mut self, puzzle: &Puzzle, effort: Effort) -> Result<Outcome, Failure> {
+        if puzzle.is_logic() {
+            return self.solve_logic(puzzle, effort);
+        }
         let found = match &puzzle.opening {
             Some(opening) => self.search_after(puzzle, opening, effort),
             None => self.search(puzzle, &puzzle.starts, 0, effort),
@@ -160,6 +174,9 @@ impl<'a> Searcher<'a> {
     /// A count that a limit stops has no `counts`.
     pub fn count(&mut self, puzzle: &Puzzle, distinct: bool) -> Result<Outcome, Failure> {
         puzzle.check_countable(distinct)?;
+        if puzzle.is_logic() {
+            return self.count_logic(puzzle, distinct);
+        }
         let within = self.within;
         let counter = self.backend(puzzle.backend).counter().expect("the puzzle is countable");
         let counted = match within {
@@ -187,6 +204,9 @@ impl<'a> Searcher<'a> {
         sink: &mut dyn FnMut(Outcome) -> ControlFlow<()>,
     ) -> Result<Option<Outcome>, Failure> {
         puzzle.check_countable(distinct)?;
+        if puzzle.is_logic() {
+            return self.list_logic(puzzle, distinct, sink);
+        }
         let mut checker = Checker::new(puzzle, self);
         let mut failure = None;
         let within = self.within;

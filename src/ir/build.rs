@@ -378,6 +378,9 @@ impl Exprs {
             }
             Expr::Binary(operator, a, b) => self.binary(operator, replaced[&a], replaced[&b]),
             Expr::Nary(operator, operands) => self.nary(operator, operands.iter().map(|operand| replaced[operand])),
+            Expr::Relation(relation, operands) => {
+                self.relation((*relation).clone(), operands.iter().map(|operand| replaced[operand]).collect())
+            }
         }
     }
 }

@@ -11,8 +11,8 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::PlaceId;
 use super::foldings::Foldings;
+use super::{PlaceId, Relation};
 
 /// Operands always have smaller ids than the expressions that use them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,6 +39,8 @@ pub enum Expr {
     Select(ExprId, Arc<[ExprId]>),
     Binary(Binary, ExprId, ExprId),
     Nary(Nary, Arc<[ExprId]>),
+    /// Only in the logic class.
+    Relation(Arc<Relation>, Arc<[ExprId]>),
 }
 
 /// What a node counts for besides its operands. It is less than its size, so that 2,000,000 small moves compile.
@@ -221,7 +223,7 @@ impl Exprs {
             Expr::Table(operand, _) => ([Some(*operand), None], &[]),
             Expr::Select(index, options) => ([Some(*index), None], options),
             Expr::Binary(_, a, b) => ([Some(*a), Some(*b)], &[]),
-            Expr::Nary(_, operands) => ([None, None], operands),
+            Expr::Nary(_, operands) | Expr::Relation(_, operands) => ([None, None], operands),
         };
         head.into_iter().flatten().chain(tail.iter().copied())
     }
@@ -239,6 +241,9 @@ impl Exprs {
             }
             Expr::Binary(operator, a, b) => operator.apply(value(*a), value(*b)),
             Expr::Nary(operator, operands) => operator.apply(operands.iter().map(|&operand| value(operand))),
+            Expr::Relation(relation, operands) => {
+                relation.holds(&operands.iter().map(|&operand| value(operand) != 0).collect::<Vec<_>>()).into()
+            }
         }
     }
 

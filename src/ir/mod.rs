@@ -8,6 +8,7 @@ mod family;
 mod foldings;
 mod print;
 mod relabelling;
+mod relation;
 mod run;
 mod sight;
 mod step;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub use expr::{Binary, Expr, ExprId, Exprs, Nary, Range};
 pub use family::{Family, FamilyArgument, FamilyMove};
 pub use relabelling::Relabelling;
+pub use relation::{Graph, Relation};
 pub use run::{Arrival, Evaluator, Landing};
 pub use sight::{Format, Sight};
 pub use step::{Alternative, Step, StepId, Steps, Writes};
@@ -54,6 +56,34 @@ pub struct Rules {
     /// The declared symmetries, one for each choice of their parameters. They are claims until analysis proves them.
     pub claims: Vec<Claim>,
     pub origins: Origins,
+    /// Empty but in the logic class.
+    pub logic: Logic,
+}
+
+/// What the places of a logic puzzle must hold.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Logic {
+    /// One for each rule and clue, and for the objective. None holds where working it out is a fault.
+    pub constraints: Vec<Constraint>,
+    pub objective: Option<Objective>,
+    /// The places that tell solutions apart: all but the helpers.
+    pub visible: Vec<PlaceId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Constraint {
+    pub holds: ExprId,
+    pub is_clue: bool,
+    /// Of its declaration.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Objective {
+    pub value: ExprId,
+    pub is_maximum: bool,
+    /// Indexes `Logic::constraints`.
+    pub constraint: usize,
 }
 
 /// One possible start: what the player saw on the way, and the state. States that are already goals are included.
@@ -70,6 +100,7 @@ pub struct Start {
 pub enum Class {
     Belief,
     Cover,
+    Logic,
     Path,
 }
 
@@ -78,6 +109,7 @@ impl std::fmt::Display for Class {
         out.write_str(match self {
             Self::Belief => "belief",
             Self::Cover => "cover",
+            Self::Logic => "logic",
             Self::Path => "path",
         })
     }

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use itertools::Itertools;
 
-use super::{Alternative, Expr, ExprId, FamilyArgument, Goal, Rules, Sight, Step, StepId, Writes};
+use super::{Alternative, Class, Expr, ExprId, FamilyArgument, Goal, Relation, Rules, Sight, Step, StepId, Writes};
 
 impl Display for Rules {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
@@ -41,12 +41,24 @@ impl Display for Rules {
         for claim in &self.claims {
             writeln!(out, "symmetry {}: {}", claim.name, self.writes(&claim.writes))?;
         }
+        for constraint in &self.logic.constraints {
+            writeln!(out, "{} {}", if constraint.is_clue { "clue" } else { "rule" }, self.operand(constraint.holds))?;
+        }
+        if let Some(objective) = self.logic.objective {
+            writeln!(
+                out,
+                "{} {}",
+                if objective.is_maximum { "maximise" } else { "minimise" },
+                self.operand(objective.value)
+            )?;
+        }
         for (word, condition) in [("never", self.never), ("broken", self.broken)] {
             if condition != ExprId::FALSE {
                 writeln!(out, "{word} {}", self.operand(condition))?;
             }
         }
         match &self.goal {
+            _ if self.class == Class::Logic => Ok(()),
             Goal::Bell(goal) => writeln!(out, "goal {}", self.operand(*goal)),
             Goal::Certain(goal) => writeln!(out, "goal certain {}", self.operand(*goal)),
             Goal::Known(sight) => writeln!(out, "goal known {}", self.sight(sight)),
@@ -58,6 +70,8 @@ impl Rules {
     fn roots(&self, steps: &[StepId]) -> Vec<ExprId> {
         let mut roots = vec![self.never, self.broken];
         roots.extend(self.goal.exprs());
+        roots.extend(self.logic.constraints.iter().map(|constraint| constraint.holds));
+        roots.extend(self.logic.objective.map(|objective| objective.value));
         roots.extend(steps.iter().flat_map(|&id| self.steps[id].exprs()));
         roots.extend(self.families.iter().map(|family| family.condition));
         roots.extend(self.claims.iter().flat_map(|claim| claim.writes.iter().map(|&(_, value)| value)));
@@ -79,6 +93,13 @@ impl Rules {
             Expr::Const(_) | Expr::Place(_) | Expr::Member { .. } => return None,
             Expr::Table(_, table) => format!("table({}) {table:?}", operands()),
             Expr::Select(..) => format!("select({})", operands()),
+            Expr::Relation(relation, _) => match &**relation {
+                Relation::Runs(lengths) => format!("runs({}) {lengths:?}", operands()),
+                Relation::Connected(graph) => format!("connected({}) {:?}", operands(), graph.links),
+                Relation::Reaches(graph, [from, to]) => {
+                    format!("reaches({}) {from} {to} {:?}", operands(), graph.links)
+                }
+            },
             Expr::Binary(operator, ..) => format!("{}({})", format!("{operator:?}").to_lowercase(), operands()),
             Expr::Nary(operator, _) => format!("{}({})", format!("{operator:?}").to_lowercase(), operands()),
         })

@@ -9,12 +9,15 @@ mod tests;
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use self::partial::Lowerer;
 use crate::diagnostic::{Diagnostic, Failure};
-use crate::ir::{Rules, Start};
+use crate::ir::{ExprId, Exprs, Rules, Start};
 use crate::limits::Limits;
-use crate::meaning::tree::Block;
-use crate::meaning::{Program, Project, Settings};
+use crate::meaning::tree::{Block, Expr};
+use crate::meaning::{Measure, Program, Project, Settings, Value};
+use crate::odds::Fraction;
 use crate::reference::{Beginning, Interpreter};
 
 pub struct Compiled {
@@ -36,9 +39,13 @@ pub fn compile(
     if program.budget.is_spent() {
         return Err(diagnostics.into());
     }
-    let mut interpreter = Interpreter::new(&program);
-    let starts = interpreter.starts(state);
-    let profile = interpreter.budget.profile;
+    let (starts, profile) = if program.is_logic() {
+        let blank = Beginning { seen: Vec::new(), state: vec![0; program.layout.places.len()], weight: Fraction::ONE };
+        (program.give_clues(state).map(|()| vec![blank]), program.budget.profile)
+    } else {
+        let mut interpreter = Interpreter::new(&program);
+        (interpreter.starts(state), interpreter.budget.profile)
+    };
     program.budget.profile = profile;
     let starts = match starts {
         Ok(starts) => starts,
@@ -62,4 +69,18 @@ pub fn compile(
     }
     let starts = starts.into_iter().map(|Beginning { seen, state, weight }| Start { seen, state, weight }).collect();
     Ok(Compiled { program, rules, starts, warnings: diagnostics })
+}
+
+/// An `expect` that reads the unknowns of a logic puzzle, as one more expression beside those of its rules.
+pub fn expectation(
+    program: &Program,
+    rules: &Rules,
+    condition: &Expr,
+    measures: FxHashMap<Measure, Value>,
+) -> Result<(Exprs, ExprId), Failure> {
+    let mut lowerer = Lowerer::new(program);
+    lowerer.exprs = rules.exprs.clone();
+    lowerer.measures = measures;
+    let holds = lowerer.without_fault(|lowerer| lowerer.truth(condition, "an expectation"));
+    Ok((lowerer.exprs, holds.map_err(|fault| fault.into_failure(condition.span))?))
 }

@@ -9,7 +9,7 @@ use super::board;
 use super::moves::{self, Listing};
 use super::partial::Lowerer;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::ir::{Claim, Class, Declaration, ExprId, Exprs, Goal, Move, Origins, Place, Rules, Step, StepId};
+use crate::ir::{Claim, Class, Declaration, ExprId, Exprs, Goal, Logic, Move, Origins, Place, Rules, Step, StepId};
 use crate::limits::Stop;
 use crate::meaning::tree::{GlobalKind, GoalKind};
 use crate::meaning::{Fallible, Fault, GroundSymmetry, Program};
@@ -36,6 +36,7 @@ pub(super) fn lower(lowerer: &mut Lowerer, several_starts: bool) -> Result<Optio
         None => moves::list(lowerer, &numbers)?,
     };
     let (never, broken, goal) = judgements(lowerer)?;
+    let logic = if program.is_logic() { lowerer.logic()? } else { Logic::default() };
     let mut claims = Vec::new();
     for symmetry in &program.symmetries {
         let span = project.globals[symmetry.declaration].name.span;
@@ -54,6 +55,7 @@ pub(super) fn lower(lowerer: &mut Lowerer, several_starts: bool) -> Result<Optio
     };
     let touches = |action: &Move| action.demands.as_ref().is_some_and(|it| it.takes.len() + it.agrees.len() > 0);
     let class = match origins.not_cover {
+        _ if program.is_logic() => Class::Logic,
         _ if is_belief => Class::Belief,
         None if program.board.is_some() || moves.iter().any(touches) => Class::Cover,
         _ => Class::Path,
@@ -80,6 +82,7 @@ pub(super) fn lower(lowerer: &mut Lowerer, several_starts: bool) -> Result<Optio
         goal,
         claims,
         origins,
+        logic,
     }))
 }
 

@@ -66,7 +66,7 @@ fn classify(symbols: &Symbols, index: usize) -> Option<(&'static str, u32)> {
 fn classify_name(symbols: &Symbols, index: usize) -> Option<(&'static str, u32)> {
     let meaning = symbols.meaning(index)?;
     let (name, modifiers) = match meaning {
-        Meaning::Global(Symbol::State(_) | Symbol::Broken, _) => ("variable", 0),
+        Meaning::Global(Symbol::State(_) | Symbol::Clue(_) | Symbol::Broken, _) => ("variable", 0),
         Meaning::Global(Symbol::Param(_) | Symbol::Const(_), _) | Meaning::Label(_) => ("variable", READONLY),
         Meaning::Global(Symbol::Function(..) | Symbol::Procedure(..), _) => ("function", 0),
         Meaning::Global(Symbol::Move(..) | Symbol::Symmetry(_), _) => ("method", 0),

@@ -22,6 +22,7 @@ pub enum Measure {
     Average,
     /// With the most that a play may cost.
     Chance(Option<u64>),
+    Best,
 }
 
 impl Measure {
@@ -36,11 +37,12 @@ impl Measure {
         ("beliefs", Self::Beliefs),
         ("average", Self::Average),
         ("chance", Self::Chance(None)),
+        ("best", Self::Best),
     ];
 
     /// Whether a name that the file declares hides it.
     pub fn gives_way(self) -> bool {
-        matches!(self, Self::Average | Self::Chance(_))
+        matches!(self, Self::Average | Self::Chance(_) | Self::Best)
     }
 
     pub fn named(name: &str) -> Option<Self> {
@@ -149,6 +151,11 @@ impl<'a> Evaluator<'a> {
         self.budget.spend(value.weight() as usize / ITEMS_PER_STEP)?;
         match self.state {
             Some(state) => Ok(self.world.layout.read(&value, state)),
+            None if self.world.project.first_unknown.is_some() => {
+                Err(Fault::new(Code::ReadsState, "this must be known before solving, so it cannot read an unknown")
+                    .label("this is yet to be found")
+                    .help("to work it out from the unknowns, use a `def`"))
+            }
             None => Err(Fault::new(Code::ReadsState, "this must be known before play, so it cannot read state")
                 .label("changes during play")
                 .help("to work it out during play, use a `def`")),
@@ -323,6 +330,20 @@ impl<'a> Evaluator<'a> {
             _ => (self.read(left)?, self.read(right)?),
         };
         operators::operate(operator, &left, &right, self.budget)?.affordable()
+    }
+
+    /// Whether a condition holds for every way through these clauses.
+    pub fn holds_for_all(&mut self, condition: &Expr, clauses: &[Clause]) -> Fallible<bool> {
+        match clauses.split_first() {
+            None => self.truth(condition, "a rule"),
+            Some((Clause::If(filter), rest)) => {
+                Ok(!self.truth(filter, "a condition")? || self.holds_for_all(condition, rest)?)
+            }
+            Some((Clause::For(binder), rest)) => self.items(&binder.items)?.iter().try_fold(true, |all, item| {
+                self.bind(&binder.pattern, item.clone())?;
+                Ok(self.holds_for_all(condition, rest)? && all)
+            }),
+        }
     }
 
     fn gather(

@@ -37,6 +37,7 @@ pub struct Mistake {
     label: String,
     /// For an integer outside a range, the test that it failed: `<= 5`.
     pub passed_bound: Option<String>,
+    pub is_overflow: bool,
 }
 
 impl Fault {
@@ -94,6 +95,11 @@ impl Fault {
         self.code().is_some_and(|code| code != Code::PastLimit)
     }
 
+    /// Whether it merely breaks a rule of a logic puzzle, if only some values of the unknowns meet it.
+    pub fn breaks_a_rule(&self) -> bool {
+        self.is_mistake() && !matches!(self, Self::Error(mistake) if mistake.is_overflow)
+    }
+
     /// `declaration` is what was being worked out. An echo has no diagnostic.
     pub fn into_diagnostic(self, declaration: Span) -> Result<Option<Diagnostic>, Stop> {
         match self.at(declaration) {
@@ -124,7 +130,7 @@ impl Fault {
 
 impl From<Diagnostic> for Fault {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self::Error(Box::new(Mistake { diagnostic, label: String::new(), passed_bound: None }))
+        Self::Error(Box::new(Mistake { diagnostic, label: String::new(), passed_bound: None, is_overflow: false }))
     }
 }
 

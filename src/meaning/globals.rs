@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::layout::{element_name, outside_domain};
 use super::names::{chain_too_long, recursion};
 use super::tree::Goal;
-use super::tree::{Expr, ExprKind, GlobalId, GlobalKind, Operator, Snippet, StateDeclaration};
+use super::tree::{Expr, ExprKind, GlobalId, GlobalKind, Indices, Operator, Snippet, StateDeclaration};
 use super::values::{Sequence, index, targets};
 use super::{Budget, Evaluator, Fallible, Fault, Layout, Locals, MOST_PLACES, Project, Value, grouped};
 use crate::diagnostic::{Code, Diagnostic, Failure, Span};
@@ -239,18 +239,38 @@ impl<'a> Builder<'a> {
     fn variable(&mut self, id: GlobalId, state: &StateDeclaration) -> Fallible<Value> {
         let project = self.world.project.clone();
         let name = &project.globals[id].name;
-        let (keys, places) = self.evaluate(|evaluator| {
-            let mut rows = Vec::new();
-            indices(evaluator, state, &mut Vec::new(), &mut rows)?;
-            let key = |row: &Vec<Value>| match &row[..] {
-                [only] => only.clone(),
-                _ => Value::tuple(row.iter().flat_map(index::parts).cloned().collect()),
-            };
-            let keys = (!state.indices.is_empty()).then(|| Sequence::of(rows.iter().map(key).collect(), None));
+        let (keys, places, is_helper) = self.evaluate(|evaluator| {
+            let Rows { rows, keys } = Rows::of(evaluator, &state.indices, evaluator.world.layout.places.len())?;
             let places = places(evaluator, &name.text, state, &rows, keys.as_ref())?;
-            Ok((keys, places))
+            let helper = state.unknown.as_ref().and_then(|options| options.get("helper"));
+            Ok((keys, places, helper.map_or(Ok(false), |helper| evaluator.truth(helper, "a flag"))?))
         })?;
-        self.world.layout.declare(&name.text, name.span, keys, places)
+        let layout = &mut self.world.layout;
+        let value = layout.declare(&name.text, name.span, keys, places)?;
+        layout.variables.last_mut().expect("it was just declared").is_helper = is_helper;
+        Ok(value)
+    }
+}
+
+/// What the indices of a variable or a clue range over.
+pub(super) struct Rows {
+    /// An item of each index, for each place.
+    pub rows: Vec<Vec<Value>>,
+    /// The same as single values, unless there is no index.
+    pub keys: Option<Arc<Sequence>>,
+}
+
+impl Rows {
+    /// `taken` places count against the limit already.
+    pub fn of(evaluator: &mut Evaluator, declared: &Indices, taken: usize) -> Fallible<Self> {
+        let mut rows = Vec::new();
+        indices(evaluator, declared, taken, &mut Vec::new(), &mut rows)?;
+        let key = |row: &Vec<Value>| match &row[..] {
+            [only] => only.clone(),
+            _ => Value::tuple(row.iter().flat_map(index::parts).cloned().collect()),
+        };
+        let keys = (!declared.is_empty()).then(|| Sequence::of(rows.iter().map(key).collect(), None));
+        Ok(Self { rows, keys })
     }
 }
 
@@ -275,13 +295,14 @@ fn without_repeats(items: Arc<Sequence>, what: &str) -> Fallible<Arc<Sequence>> 
 /// Adds a row of index items for each place that begins with `row`.
 fn indices(
     evaluator: &mut Evaluator,
-    state: &StateDeclaration,
+    declared: &Indices,
+    taken: usize,
     row: &mut Vec<Value>,
     rows: &mut Vec<Vec<Value>>,
 ) -> Fallible<()> {
-    let Some((pattern, expr)) = state.indices.get(row.len()) else {
+    let Some((pattern, expr)) = declared.get(row.len()) else {
         rows.push(row.clone());
-        return evaluator.world.layout.room_for(rows.len());
+        return Layout::room_for(taken + rows.len());
     };
     for item in evaluator.checked(expr, |items| without_repeats(items.items()?, "index"))?.iter() {
         if matches!(item, Value::List(_)) {
@@ -292,7 +313,7 @@ fn indices(
         }
         pattern.iter().try_for_each(|pattern| evaluator.bind(pattern, item.clone()))?;
         row.push(item.clone());
-        indices(evaluator, state, row, rows)?;
+        indices(evaluator, declared, taken, row, rows)?;
         row.pop();
     }
     Ok(())
@@ -330,7 +351,7 @@ fn places(
             _ => evaluator.checked(&state.domain, domain)?,
         };
         let Some(initial) = &state.initial else {
-            places.push((domain, None));
+            places.push((domain, state.unknown.as_ref().map(|_| 0)));
             continue;
         };
         let value = match (keys, &shared) {

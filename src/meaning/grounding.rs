@@ -169,7 +169,7 @@ impl Evaluator<'_> {
     /// Whether a move's parameters are subsets, and so many that it is better not listed.
     pub(super) fn suits_a_family(&mut self, declaration: &MoveDeclaration) -> bool {
         let parameters = &declaration.family.parameters;
-        let is_plain = declaration.options.0.iter().all(|(option, _)| option.text == "cost");
+        let is_plain = declaration.options.0.iter().all(|(option, _)| ["cost", "says"].contains(&&*option.text));
         // A move that picks or hides is seldom symmetric in all its items, and finding that out is dear.
         let picks = |statement: &Statement| {
             matches!(statement.kind, StatementKind::Pick { .. } | StatementKind::SecretSymmetry(_))

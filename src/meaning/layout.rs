@@ -27,6 +27,8 @@ pub struct Variable {
     /// One place, or a list of them with the variable's indices for keys.
     pub value: Value,
     pub places: std::ops::Range<PlaceId>,
+    /// It is an unknown that is not printed, and tells no solutions apart.
+    pub is_helper: bool,
 }
 
 #[derive(Debug)]
@@ -47,7 +49,7 @@ impl Layout {
         keys: Option<Arc<Sequence>>,
         places: Vec<(Arc<Sequence>, Option<u16>)>,
     ) -> Fallible<Value> {
-        self.room_for(places.len())?;
+        Self::room_for(self.places.len() + places.len())?;
         let ids = self.places.len() as PlaceId..(self.places.len() + places.len()) as PlaceId;
         let variable = self.variables.len();
         self.places.extend(places.into_iter().map(|(domain, initial)| Place { variable, domain, initial }));
@@ -55,12 +57,12 @@ impl Layout {
             Some(keys) => Value::List(Sequence::of(ids.clone().map(Value::Place).collect(), Some(keys))),
             None => Value::Place(ids.start),
         };
-        self.variables.push(Variable { name: name.into(), span, value: value.clone(), places: ids });
+        self.variables.push(Variable { name: name.into(), span, value: value.clone(), places: ids, is_helper: false });
         Ok(value)
     }
 
-    pub fn room_for(&self, places: usize) -> Fallible<()> {
-        if self.places.len() + places <= MOST_PLACES {
+    pub fn room_for(places: usize) -> Fallible<()> {
+        if places <= MOST_PLACES {
             return Ok(());
         }
         Err(Fault::new(Code::PastLimit, format!("too much state: the limit is {} places", grouped(MOST_PLACES)))
@@ -136,7 +138,12 @@ impl Layout {
     /// A state as `--state` takes it.
     pub fn state_text(&self, state: &[u16]) -> String {
         let assignment = |variable: &Variable| format!("{} = {}", variable.name, self.read(&variable.value, state));
-        self.variables.iter().map(assignment).join("; ")
+        self.variables.iter().filter(|variable| !variable.is_helper).map(assignment).join("; ")
+    }
+
+    /// All but those of helpers.
+    pub fn visible_places(&self) -> impl Iterator<Item = PlaceId> {
+        self.variables.iter().filter(|variable| !variable.is_helper).flat_map(|variable| variable.places.clone())
     }
 
     pub fn holds_lists(&self, place: PlaceId) -> bool {

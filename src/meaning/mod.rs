@@ -8,6 +8,7 @@ mod fault;
 mod globals;
 mod grounding;
 mod layout;
+pub mod logic;
 pub mod names;
 mod program;
 pub mod values;

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::board::Board;
 use super::fault::Profile;
 use super::globals::Builder;
+use super::logic::Sheet;
 use super::tree::Goal;
 use super::tree::{Expectation, Expr, GlobalId, GlobalKind, Name};
 use super::{
@@ -29,6 +30,7 @@ pub struct Program {
     pub unlisted: Vec<GlobalId>,
     pub symmetries: Vec<GroundSymmetry>,
     pub board: Option<Board>,
+    pub sheet: Sheet,
     /// The project's, and those found since. What an error touches is left out, and the rest can still be checked.
     pub diagnostics: Vec<Diagnostic>,
     /// With the steps that have been spent so far.
@@ -58,6 +60,7 @@ impl Program {
         builder.diagnostics.clone_from(&project.diagnostics);
         let grounded = Grounded::of(&mut builder, project, settings).map_err(|stop| (stop, builder.budget.profile))?;
         let Grounded { moves, unlisted, symmetries, board, broken } = grounded;
+        let sheet = Sheet::ground(&mut builder).map_err(|stop| (stop, builder.budget.profile))?;
         let Builder { world, budget, diagnostics, .. } = builder;
         let start = settings.start;
         let other_goal = settings.goal.clone();
@@ -69,6 +72,7 @@ impl Program {
             unlisted,
             symmetries,
             board,
+            sheet,
             diagnostics,
             budget,
             other_goal,
@@ -174,6 +178,7 @@ impl Program {
     pub fn meets(
         &self,
         expectation: &Expectation,
+        state: Option<&[u16]>,
         measure: &mut dyn FnMut(Measure) -> Result<Value, Failure>,
     ) -> Result<bool, Failure> {
         let mut failure = None;
@@ -186,7 +191,7 @@ impl Program {
         let mut budget = self.budget.clone();
         let mut locals = Locals::default();
         budget.renew();
-        let mut evaluator = Evaluator::new(&self.world, &mut budget, &mut locals, None);
+        let mut evaluator = Evaluator::new(&self.world, &mut budget, &mut locals, state);
         evaluator.measure = Some(&mut measure);
         let holds = evaluator.truth(&expectation.condition, "an expectation");
         holds.map_err(|fault| failure.unwrap_or_else(|| fault.into_failure(expectation.span)))
@@ -281,7 +286,14 @@ fn no_goal(project: &Project) -> Diagnostic {
     let text = project.root.text.trim_end();
     let last_line = text.rfind('\n').map_or(0, |end| end + 1)..text.len();
     let label = if text.is_empty() { "the file is empty" } else { "no `goal`, `win` or `board`" };
-    let help = if project.pieces.is_empty() { "add `goal CONDITION`" } else { "add a `board` for the pieces" };
+    let has = |wanted: fn(&GlobalKind) -> bool| project.globals.iter().any(|global| wanted(&global.kind));
+    let help = if !project.pieces.is_empty() {
+        "add a `board` for the pieces"
+    } else if has(|kind| matches!(kind, GlobalKind::State(_))) && !has(|kind| matches!(kind, GlobalKind::Move(_))) {
+        "add moves and `goal CONDITION`; or for values to be found, write `unknown` and `rule`"
+    } else {
+        "add `goal CONDITION`"
+    };
     Diagnostic::new(Code::NoGoal, "this puzzle cannot be won")
         .label(Span::new(project.root.id, last_line), label)
         .help(help)

@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use serde_json::{Value, json};
 
 use super::solve::sentence;
-use super::{counted, grouped, table};
+use super::{counted, grouped, logic, table};
 use crate::analysis::Obstacle;
 use crate::analysis::pieces::{Cycle, Effect};
 use crate::diagnostic::{Sources, Span};
@@ -14,7 +14,7 @@ use crate::search::{Explanation, Role};
 
 /// All but the heading.
 pub fn text(puzzle: &Puzzle, description: &Description, sources: &Sources) -> String {
-    let Description { variables, moves, plan, .. } = description;
+    let Description { variables, plan, .. } = description;
     let rules = &puzzle.rules;
     let mut text = format!("\nState: {}\n", counted(rules.places.len(), "place"));
     text += &table::left_aligned(variables.iter().map(|variable| {
@@ -25,14 +25,10 @@ pub fn text(puzzle: &Puzzle, description: &Description, sources: &Sources) -> St
         vec![format!("  {}", variable.name), counted(variable.places, "place"), values]
     }));
 
-    let unlisted = if rules.families.is_empty() { "" } else { ", and more that are never listed" };
-    text += &format!("\nMoves: {}{unlisted}\n", grouped(rules.moves.len()));
-    text += &table::left_aligned(moves.iter().map(|grounding| {
-        let noun = if grounding.is_piece { "placement" } else { "ground move" };
-        let count = grounding.count.map_or("not listed".into(), |count| counted(count, noun));
-        vec![format!("  {}", grounding.name), count]
-    }));
-
+    text += &match puzzle.is_logic() {
+        true => logic::explain::text(&description.conditions, sources),
+        false => moves_text(puzzle, description),
+    };
     text += &match (&description.proved[..], &description.symmetry_order) {
         ([], _) if description.found.is_empty() => "\nSymmetry: none in use\n".into(),
         ([], _) => "\nSymmetry: none declared\n".into(),
@@ -64,7 +60,18 @@ pub fn text(puzzle: &Puzzle, description: &Description, sources: &Sources) -> St
         format!(", on request; its class is {}", rules.class)
     };
     text += &format!("\nBackend: {}{class}\n{}", puzzle.backend, remark(why, origin, sources));
-    text + &plan_text(plan, sources)
+    text + &plan_text(puzzle, plan, sources)
+}
+
+fn moves_text(puzzle: &Puzzle, description: &Description) -> String {
+    let rules = &puzzle.rules;
+    let unlisted = if rules.families.is_empty() { "" } else { ", and more that are never listed" };
+    let rows = description.moves.iter().map(|grounding| {
+        let noun = if grounding.is_piece { "placement" } else { "ground move" };
+        let count = grounding.count.map_or("not listed".into(), |count| counted(count, noun));
+        vec![format!("  {}", grounding.name), count]
+    });
+    format!("\nMoves: {}{unlisted}\n{}", grouped(rules.moves.len()), table::left_aligned(rows))
 }
 
 fn effect_text(puzzle: &Puzzle, effect: &Effect) -> String {
@@ -92,12 +99,13 @@ fn slot_names<'p>(puzzle: &'p Puzzle, cycle: &Cycle) -> Vec<Vec<&'p str>> {
     cycle.slots.iter().map(|places| places.iter().map(name).collect()).collect()
 }
 
-fn plan_text(plan: &Explanation, sources: &Sources) -> String {
+fn plan_text(puzzle: &Puzzle, plan: &Explanation, sources: &Sources) -> String {
     let mut text = format!("\nMethod: {}\n", plan.admitted[plan.main].account.title);
     text += "\nThe plan, in order:\n";
     for method in &plan.admitted {
         let purpose = match method.role {
             Role::Argues => "to reason before any search",
+            Role::Proves if puzzle.is_logic() => "to find and to prove",
             Role::Proves => "to prove the least cost",
             Role::Finds => "to find a good solution",
         };
@@ -187,6 +195,9 @@ pub fn json(puzzle: &Puzzle, description: &Description, sources: &Sources) -> Va
     "found_symmetries": description.found,
         "symmetry_order": description.symmetry_order.as_ref().map(BigUint::to_string),
     });
+    if puzzle.is_logic() {
+        object["rules"] = logic::explain::json(&description.conditions, sources);
+    }
     if let Some(effect) = &description.effect {
         let cycle = |cycle: &Cycle| json!({"pieces": slot_names(puzzle, cycle), "laps": cycle.laps});
         object["cycles"] = effect.cycles.iter().map(cycle).collect();

@@ -21,7 +21,8 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn text(&self, artist: &Artist) -> Styled {
-        let usual = || solve::text(self.puzzle, artist, self.outcome, self.steps);
+        let usual =
+            || solve::text(self.puzzle, artist, self.outcome, solve::Style { steps: self.steps, is_brief: false });
         match (self.record, self.checkpoint) {
             (Some(record @ Record { subject, shard, tally }), _) if self.is_shard && record.is_finished() => format!(
                 "Shard {shard} is finished. Its part of the count is {}.\n\

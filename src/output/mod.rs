@@ -4,6 +4,7 @@ pub mod dot;
 pub mod explain;
 pub mod explore;
 pub mod json;
+pub mod logic;
 pub mod long_run;
 mod odds;
 pub mod solve;
@@ -21,6 +22,8 @@ use crate::diagnostic::{Sources, Span};
 use crate::driver::Puzzle;
 use crate::limits::Stop;
 pub use crate::meaning::grouped;
+
+const LINE_WIDTH: usize = 100;
 
 pub fn stopped(stop: Stop) -> &'static str {
     match stop {
@@ -68,4 +71,11 @@ pub fn counted(number: impl Display, noun: &str) -> String {
         one if one == "1" => format!("1 {noun}"),
         many => format!("{many} {noun}s"),
     }
+}
+
+/// On lines that fit a terminal, all but the first indented.
+pub fn wrapped(text: &str, indent: &str) -> String {
+    let options = textwrap::Options::new(LINE_WIDTH).subsequent_indent(indent).break_words(false);
+    let options = options.word_separator(textwrap::WordSeparator::AsciiSpace);
+    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
 }

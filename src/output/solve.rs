@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{counted, counts_moves, grouped, odds, stopped};
+use super::{counted, counts_moves, grouped, logic, odds, stopped};
 use crate::driver::{Outcome, Puzzle, Solution};
 use crate::ir::Class;
 use crate::odds::Number;
@@ -12,12 +12,27 @@ use crate::reference::verify::Knowledge;
 use crate::search::{Count, Counts, MethodRun, Verdict};
 use crate::solution::{FORMAT_VERSION, Strategy, strategy_json};
 
+/// How much to print.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub steps: bool,
+    /// A person is reading, so what only `verify` needs may be left out.
+    pub is_brief: bool,
+}
+
 /// All but the heading.
-pub fn text(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, steps: bool) -> Styled {
-    let text = verdict(puzzle, outcome);
-    match &outcome.answer.verdict {
-        Verdict::Solved { solution, .. } => Styled::from(text) + solution_text(puzzle, artist, solution, steps),
-        _ => text.into(),
+pub fn text(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, style: Style) -> Styled {
+    Styled::from(verdict(puzzle, outcome)) + body(puzzle, artist, outcome, style)
+}
+
+/// All that follows the verdict.
+pub fn body(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, style: Style) -> Styled {
+    match (&outcome.answer.verdict, &outcome.finding) {
+        (Verdict::Solved { solution, .. }, Some(finding)) => {
+            logic::solve::body(puzzle, artist, solution, finding, style)
+        }
+        (Verdict::Solved { solution, .. }, None) => solution_text(puzzle, artist, solution, style.steps),
+        _ => Styled::default(),
     }
 }
 
@@ -28,7 +43,7 @@ pub fn verdict(puzzle: &Puzzle, outcome: &Outcome) -> String {
 }
 
 /// The solution between blank lines, with the states that go with it.
-pub fn solution_text(puzzle: &Puzzle, artist: &Artist, solution: &Solution, steps: bool) -> Styled {
+fn solution_text(puzzle: &Puzzle, artist: &Artist, solution: &Solution, steps: bool) -> Styled {
     let mut text = Styled::default();
     let moves = solution.moves.as_deref().unwrap_or_default();
     let drawn = |title: String, state, moves| Styled::from(format!("\n{title}:\n")) + artist.draw(state, moves).text();
@@ -66,6 +81,9 @@ fn knowledge_text(puzzle: &Puzzle, number: usize, knowledge: &Knowledge) -> Stri
 }
 
 fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
+    if let Some(finding) = &outcome.finding {
+        return logic::solve::summary(puzzle, outcome, finding);
+    }
     let rules = &puzzle.rules;
     let is_unit = counts_moves(puzzle);
     let bound = match outcome.answer.lower_bound {
@@ -145,37 +163,45 @@ pub fn json(puzzle: &Puzzle, outcome: &Outcome, steps: bool) -> Value {
             object["distinct"] = json!(super::json::count(distinct));
         }
     }
-    match &answer.verdict {
-        Verdict::Solved { cost, .. } => {
-            match outcome.odds.as_ref().and_then(|odds| Some((odds.question, odds.worth.as_ref()?))) {
-                Some((question, worth)) => odds::add_worth(&mut object, question, worth),
-                None => object["cost"] = json!(cost),
-            }
-            object["optimal"] = json!(outcome.is_optimal());
+    if let Verdict::Unsolvable { reason } = &answer.verdict {
+        object["reason"] = json!(reason);
+    }
+    if let Some(stop) = answer.stopped {
+        object["stopped"] = json!(super::json::stop(stop));
+    }
+    match &outcome.finding {
+        Some(finding) => logic::solve::add_finding(&mut object, puzzle, outcome, finding, steps),
+        None => add_play(&mut object, puzzle, outcome, steps),
+    }
+    let strategy =
+        if let Verdict::Solved { solution, .. } = &answer.verdict { solution.strategy.as_ref() } else { None };
+    object["format_version"] = json!(strategy.map_or(FORMAT_VERSION, Strategy::format_version));
+    let run = |run: &MethodRun| json!({"name": run.name, "work": run.work, "out_of_room": run.ran_out_of_room});
+    object["stats"] = json!({"nodes": answer.nodes, "methods": answer.methods.iter().map(run).collect::<Value>()});
+    object
+}
+
+/// The fields of a puzzle with moves.
+fn add_play(object: &mut Value, puzzle: &Puzzle, outcome: &Outcome, steps: bool) {
+    let answer = &outcome.answer;
+    if let Verdict::Solved { cost, .. } = &answer.verdict {
+        match outcome.odds.as_ref().and_then(|odds| Some((odds.question, odds.worth.as_ref()?))) {
+            Some((question, worth)) => odds::add_worth(object, question, worth),
+            None => object["cost"] = json!(cost),
         }
-        Verdict::Unsolvable { reason } => object["reason"] = json!(reason),
-        Verdict::Unknown => {}
+        object["optimal"] = json!(outcome.is_optimal());
     }
     match &outcome.odds {
         _ if outcome.is_unsolvable() => {}
         Some(odds) => object["bound"] = json!(f64::of(&odds.bound)),
         None => object["lower_bound"] = json!(answer.lower_bound),
     }
-    if let Some(stop) = answer.stopped {
-        object["stopped"] = json!(super::json::stop(stop));
-    }
     if puzzle.rules.class != Class::Belief {
         object["start"] = json!(puzzle.state_text(puzzle.start()));
     }
-    let mut version = FORMAT_VERSION;
     if let Verdict::Solved { solution, .. } = &answer.verdict {
-        add_solution(&mut object, puzzle, solution, steps);
-        version = solution.strategy.as_ref().map_or(version, Strategy::format_version);
+        add_solution(object, puzzle, solution, steps);
     }
-    object["format_version"] = json!(version);
-    let run = |run: &MethodRun| json!({"name": run.name, "work": run.work, "out_of_room": run.ran_out_of_room});
-    object["stats"] = json!({"nodes": answer.nodes, "methods": answer.methods.iter().map(run).collect::<Value>()});
-    object
 }
 
 fn add_solution(object: &mut Value, puzzle: &Puzzle, solution: &Solution, steps: bool) {

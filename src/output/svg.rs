@@ -1,9 +1,9 @@
 //! `--format svg`: a packing, a sequence as a strip, a strategy step by step, and a histogram.
 
-use super::{counted, grouped, heading, solve};
+use super::{counted, grouped, heading, logic, solve};
 use crate::driver::{Explored, Outcome, Puzzle, Scope, Solution};
 use crate::ir::Class;
-use crate::picture::{Artist, Figure, GAP, printable};
+use crate::picture::{Artist, Figure, GAP, Picture, printable};
 use crate::search::Verdict;
 use crate::solution::{Strategy, strategy_text};
 
@@ -17,12 +17,16 @@ const MOST_EXAMPLES: usize = 4;
 /// A strategy must come with its knowledge, and a sequence with its steps.
 pub fn solution(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, steps: bool) -> String {
     let body = match &outcome.answer.verdict {
+        Verdict::Solved { solution, .. } if let Some(finding) = &outcome.finding => {
+            let steps = lines(&logic::solve::steps(puzzle, finding));
+            Figure::stack([logic::solve::picture(puzzle, artist, &solution.states[0]).figure(), steps], GAP)
+        }
         Verdict::Solved { solution, .. } => match (&solution.strategy, solution.states.last()) {
             (_, Some(last)) if puzzle.rules.class == Class::Cover && !steps => packing(artist, solution, last),
             (Some(strategy), None) => decisions(artist, strategy, solution),
             _ => strip(artist, solution),
         },
-        _ => artist.draw_possible(&puzzle.starts.iter().map(|start| &start.state).collect::<Vec<_>>()).figure(),
+        _ => puzzle.draw_start(artist).figure(),
     };
     page(puzzle, &solve::verdict(puzzle, outcome), body)
 }
@@ -38,12 +42,23 @@ pub fn exploration(puzzle: &Puzzle, explored: &Explored, scope: Scope) -> String
     page(puzzle, text.split("\n\n").next().unwrap_or_default(), Figure::histogram(titles, &rows))
 }
 
+/// Pictures to be printed and worked on, each under its caption, and the rules above them all.
+pub fn sheets(puzzle: &Puzzle, sheets: &[(String, Picture)]) -> String {
+    let sheet = |(caption, picture): &(String, Picture)| {
+        Figure::stack((!caption.is_empty()).then(|| Figure::remark(caption)).into_iter().chain([picture.figure()]), 4.0)
+    };
+    page(puzzle, &puzzle.program.project.introduction(), Figure::flow(sheets.iter().map(sheet), PAGE_WIDTH))
+}
+
 fn page(puzzle: &Puzzle, summary: &str, body: Figure) -> String {
+    let head = Figure::stack([Figure::heading(heading(puzzle).trim_end()), lines(summary)], 2.0);
+    Figure::stack([head, body], GAP).document(puzzle.title())
+}
+
+fn lines(text: &str) -> Figure {
     // Spaces that do not break keep the columns of a table apart.
     let unbroken = |line: &str| if line.starts_with(' ') { vec![line.replace(' ', "\u{2007}")] } else { wrapped(line) };
-    let lines = summary.lines().flat_map(unbroken).map(|line| Figure::line(&line));
-    let head = Figure::stack([Figure::heading(heading(puzzle).trim_end())].into_iter().chain(lines), 2.0);
-    Figure::stack([head, body], GAP).document(puzzle.title())
+    Figure::stack(text.lines().flat_map(unbroken).map(|line| Figure::line(&line)), 2.0)
 }
 
 fn packing(artist: &Artist, solution: &Solution, last: &[u16]) -> Figure {
@@ -106,13 +121,5 @@ fn in_columns(parts: impl ExactSizeIterator<Item = Figure>, noun: &str) -> Figur
 }
 
 fn wrapped(text: &str) -> Vec<String> {
-    const LONGEST: usize = 100;
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| line.len() + word.len() < LONGEST) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.into()),
-        }
-    }
-    lines
+    super::wrapped(text, "").lines().filter(|line| !line.is_empty()).map(String::from).collect()
 }

@@ -5,6 +5,7 @@
 use super::{grouped, table};
 use crate::driver::{Explored, Outcome};
 use crate::odds::{Number, Question};
+use crate::search::logic::Finding;
 use crate::search::{Count, Verdict};
 
 /// The least width of a column of figures.
@@ -59,6 +60,9 @@ impl Entry {
                 vec![("solutions", figure(counts.map(|counts| &counts.solutions))), ("distinct", figure(distinct))];
             return Self { figures, moves: None, legend: distinct.is_none().then_some(UNKNOWN) };
         }
+        if let Some(finding) = &outcome.finding {
+            return Self::of_finding(finding);
+        }
         let moves = match &outcome.answer.verdict {
             Verdict::Solved { solution, .. } if solution.strategy.is_none() => solution.moves.as_deref(),
             _ => None,
@@ -69,6 +73,19 @@ impl Entry {
             Question::Chance { .. } => "chance",
         };
         Self { figures: vec![(name, cost)], moves: moves.map(|moves| moves.join(" ")), legend }
+    }
+
+    fn of_finding(finding: &Finding) -> Self {
+        let (figure, legend) = match (finding.best, &finding.second) {
+            _ if finding.conflict.is_some() => ("-".into(), Some(UNSOLVABLE)),
+            _ if finding.solution.is_none() => ("?".into(), Some(UNKNOWN)),
+            (Some(best), _) if finding.best == finding.bound => (best.to_string(), None),
+            (Some(best), _) => (format!("{best}?"), Some("N? the best that was found, not proved optimal")),
+            (None, Some(None)) => ("unique".into(), None),
+            (None, Some(Some(_))) => ("several".into(), None),
+            (None, None) => ("solved".into(), None),
+        };
+        Self { figures: vec![("result", figure)], moves: None, legend }
     }
 
     pub fn of_exploration(explored: &Explored) -> Self {

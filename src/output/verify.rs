@@ -14,6 +14,7 @@ const LONGEST_PLAY: usize = 50;
 pub fn text(puzzle: &Puzzle, judgement: &Judgement) -> String {
     let is_hidden = puzzle.rules.class == Class::Belief;
     match judgement {
+        Judgement::Marked(marks) => super::logic::verify::text(puzzle, marks),
         Judgement::Valid { cost } if is_hidden => {
             format!("Valid: it always wins, at a cost of {} at worst.\n", grouped(cost))
         }
@@ -53,6 +54,7 @@ fn step_text(puzzle: &Puzzle, step: &Played) -> String {
 
 pub fn json(puzzle: &Puzzle, judgement: &Judgement) -> Value {
     match judgement {
+        Judgement::Marked(marks) => super::logic::verify::json(puzzle, marks),
         Judgement::Valid { cost } => json!({"valid": true, "cost": cost}),
         Judgement::Weighed(worth) => {
             let mut object = json!({"valid": true});

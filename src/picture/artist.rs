@@ -4,17 +4,18 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{Picture, UNKNOWN, packing, show};
+use super::{Panel, Picture, UNKNOWN, packing, show};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits::Limits;
-use crate::meaning::{Budget, Evaluator, Locals, Origin, Program, State};
+use crate::meaning::tree::Show;
+use crate::meaning::{Budget, Evaluator, Fallible, Locals, Origin, Program, State};
 use crate::reference::Notation;
 
 /// With more possible states than this, only what a place holds is ever drawn as known.
 const MOST_COMPARED: usize = 2000;
 
 pub struct Artist<'p> {
-    program: &'p Program,
+    pub(super) program: &'p Program,
     budget: Budget,
     notation: RefCell<Option<Notation<'p>>>,
     /// The first fault of a `show`, after which none is tried again.
@@ -40,7 +41,7 @@ impl<'p> Artist<'p> {
             let variables = world.layout.variables.iter();
             panels.extend(variables.map(|variable| show::plain(&variable.name, &variable.value, &world.layout, state)));
         }
-        Picture { panels }
+        Picture { panels, legend: Vec::new() }
     }
 
     /// What all these states have in common, and a question mark for the rest.
@@ -86,16 +87,28 @@ impl<'p> Artist<'p> {
         moves.iter().filter_map(placement).collect()
     }
 
-    fn shown(&self, state: &[u16]) -> Option<Vec<super::Panel>> {
+    /// For a state that may break the rules, and so be unfit to show. Only a fault that needs no state is a mistake.
+    pub(super) fn shown_unless_unfit(&self, state: &[u16]) -> Option<Vec<Panel>> {
+        let shows = &self.program.project.shows;
+        let is_wrong =
+            |show: &Show| self.panel(show, state, None).is_err_and(|fault| fault.code() != Some(Code::ReadsState));
+        let panels: Option<Vec<_>> = shows.iter().map(|show| self.panel(show, state, Some(state)).ok()).collect();
+        panels.or_else(|| shows.iter().any(is_wrong).then(|| self.shown(state))?)
+    }
+
+    /// `readable` is the state, if expressions may read it.
+    fn panel(&self, show: &Show, state: &[u16], readable: Option<&[u16]>) -> Fallible<Panel> {
+        let mut budget = self.budget.clone();
+        let mut locals = Locals::default();
+        show::shown(&mut Evaluator::new(self.program, &mut budget, &mut locals, readable), show, state)
+    }
+
+    pub(super) fn shown(&self, state: &[u16]) -> Option<Vec<Panel>> {
         if self.warning.borrow().is_some() {
             return None;
         }
-        let panel = |show: &crate::meaning::tree::Show| {
-            let mut budget = self.budget.clone();
-            let mut locals = Locals::default();
-            let mut evaluator = Evaluator::new(self.program, &mut budget, &mut locals, Some(state));
-            show::shown(&mut evaluator, show, state).map_err(|fault| fault.into_diagnostic(show.span))
-        };
+        let panel =
+            |show: &Show| self.panel(show, state, Some(state)).map_err(|fault| fault.into_diagnostic(show.span));
         let panels = self.program.project.shows.iter().map(panel).collect::<Result<Vec<_>, _>>();
         let warning = |fault: Diagnostic| {
             Diagnostic { code: Code::BrokenShow, message: format!("this cannot be shown: {}", fault.message), ..fault }

@@ -3,6 +3,7 @@
 mod artist;
 mod colour;
 mod packing;
+mod sheet;
 mod show;
 mod styled;
 mod svg;
@@ -11,6 +12,7 @@ mod terminal;
 pub use artist::Artist;
 pub use colour::Colour;
 pub use packing::{LONGEST_NAME, loose_piece};
+pub use sheet::{LooseClue, Sheet};
 pub use show::printable;
 pub use styled::Styled;
 pub use svg::{Figure, GAP};
@@ -19,10 +21,13 @@ use itertools::Itertools;
 
 use crate::meaning::values::picture::Cell;
 use crate::meaning::{PlaceId, Value};
+use sheet::Marks;
 
 #[derive(Clone, Debug, Default)]
 pub struct Picture {
     pub panels: Vec<Panel>,
+    /// The clues that are not drawn, in words.
+    pub legend: Vec<String>,
 }
 
 /// What one `show`, one variable or the board looks like.
@@ -31,6 +36,10 @@ pub struct Panel {
     pub caption: String,
     pub arrangement: Arrangement,
     pub is_round: bool,
+    /// Its items have an order, but no cells of their own.
+    pub is_list: bool,
+    /// The row and the column, as the file numbers them, of its first cell.
+    pub origin: [i64; 2],
     pub items: Vec<Item>,
     /// The items that each frame goes around.
     pub frames: Vec<Vec<usize>>,
@@ -40,6 +49,8 @@ pub struct Panel {
     pub is_cubic: bool,
     /// What its labels stand for, where they are not names.
     pub key: String,
+    /// With these it is drawn as a grid on paper.
+    pub marks: Option<Marks>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,15 +79,40 @@ pub struct Item {
     pub colour: Option<Colour>,
     /// Neighbours with the same number are drawn as one shape.
     pub piece: Option<usize>,
+    /// Printed in it, under whatever is entered; and small, in its corner.
+    pub clue: String,
+    pub corner: String,
+    pub ink: Ink,
+}
+
+/// How something came to be on the sheet of a logic puzzle.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ink {
+    #[default]
+    Plain,
+    Given,
+    Entered,
+    /// It is yet to be found.
+    Open,
 }
 
 /// The label of what the player cannot know.
 pub const UNKNOWN: &str = "?";
+/// The label of a cell that is shaded whole, on paper.
+const SHADED: &str = "■";
 
 impl Picture {
     /// All the items, in the order that numbers them.
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.panels.iter().flat_map(|panel| &panel.items)
+    }
+
+    /// The places whose contents are drawn.
+    pub fn places(&self) -> impl Iterator<Item = PlaceId> {
+        let marks = self.panels.iter().flat_map(|panel| &panel.marks);
+        self.items()
+            .filter_map(|item| item.place)
+            .chain(marks.flat_map(Marks::strokes).filter_map(|stroke| stroke.place))
     }
 
     /// Its labels on one line, with `/` between rows.
@@ -118,6 +154,11 @@ impl Panel {
 }
 
 impl Item {
+    fn new(cell: Cell, key: Value, label: String) -> Self {
+        let (note, clue, corner) = Default::default();
+        Self { cell, key, place: None, label, note, colour: None, piece: None, clue, corner, ink: Ink::Plain }
+    }
+
     /// Whether it stands for a spot with nothing on it.
     pub fn is_vacant(&self) -> bool {
         matches!(self.label.trim(), "" | "." | "·")

@@ -57,14 +57,10 @@ pub fn loose_piece(board: &Board, piece: usize, cells: &[(Cell, char)]) -> Panel
 
 fn bare(board: &Board, cells: &[(Cell, char)]) -> Panel {
     let marks = marks(board);
-    let item = |&(cell, mark): &(Cell, char)| Item {
-        cell,
-        key: cell_value(cell, board.shape.is_solid),
-        place: None,
-        label: if mark == PLAIN || mark == OPTIONAL { "·".into() } else { printable(&mark.to_string()) },
-        note: String::new(),
-        colour: marks.contains(&mark).then(|| shaded(BARE, mark, &marks)),
-        piece: None,
+    let item = |&(cell, mark): &(Cell, char)| {
+        let label = if mark == PLAIN || mark == OPTIONAL { "·".into() } else { printable(&mark.to_string()) };
+        let colour = marks.contains(&mark).then(|| shaded(BARE, mark, &marks));
+        Item { colour, ..Item::new(cell, cell_value(cell, board.shape.is_solid), label) }
     };
     let arrangement = match board.grid {
         Grid::Square | Grid::Cubic => Arrangement::Squares,

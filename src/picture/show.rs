@@ -2,15 +2,19 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use unicode_width::UnicodeWidthStr;
 
-use super::{Arrangement, Colour, Item, Panel};
+use super::{Arrangement, Colour, Item, Panel, sheet};
 use crate::diagnostic::{Code, harmless};
 use crate::meaning::tree::Show;
 use crate::meaning::values::picture::Cell;
 use crate::meaning::{Evaluator, Fallible, Fault, Layout, Value};
 
+/// The label of `true`, among others.
+pub(super) const ON: &str = "●";
 const LONGEST_LABEL: usize = 40;
 const LONGEST_ROW: usize = 32;
+const LINE_WIDTH: usize = 78;
 const MOST_ITEMS: usize = 1 << 16;
 /// Cells that are spread wider than this are drawn in rows.
 const MOST_AREA: i128 = 1 << 18;
@@ -21,7 +25,12 @@ pub(super) fn shown(evaluator: &mut Evaluator, show: &Show, state: &[u16]) -> Fa
         return Err(Fault::new(Code::PastLimit, "this is too large to draw").at(show.value.span));
     }
     let (mut panel, values) = laid_out(&value, &evaluator.world.layout, state);
-    for (name, expr) in &show.options.0 {
+    if evaluator.world.project.first_unknown.is_some() && show.options.get("round").is_none() {
+        sheet::shade(&mut panel);
+    }
+    let (marks, looks): (Vec<_>, Vec<_>) =
+        show.options.0.iter().partition(|(name, _)| sheet::OPTIONS.contains(&name.text.as_str()));
+    for (name, expr) in looks {
         evaluator.checked(expr, |option| apply(&mut panel, &values, &name.text, option))?;
     }
     let is_on = |evaluator: &mut Evaluator, flag: &str| match show.options.get(flag) {
@@ -35,7 +44,16 @@ pub(super) fn shown(evaluator: &mut Evaluator, show: &Show, state: &[u16]) -> Fa
     if is_on(evaluator, "joined")? {
         join(&mut panel);
     }
-    Ok(settled(panel))
+    if !marks.is_empty() {
+        panel.marks = Some(sheet::Marks::default());
+    }
+    let mut panel = settled(panel);
+    for (name, expr) in marks {
+        let option = evaluator.eval(expr)?;
+        sheet::mark(&mut panel, &name.text, &option, &evaluator.world.layout, state)
+            .map_err(|fault| fault.at(expr.span))?;
+    }
+    Ok(panel)
 }
 
 /// A value as it is drawn with no options.
@@ -52,7 +70,7 @@ pub fn printable(text: &str) -> String {
     }
 }
 
-fn words(value: &Value) -> String {
+pub(super) fn words(value: &Value) -> String {
     printable(&match value {
         Value::Text(letters) => letters.iter().collect(),
         Value::Member(member, _) => member.name.clone(),
@@ -71,26 +89,23 @@ fn laid_out(value: &Value, layout: &Layout, state: &[u16]) -> (Panel, Vec<Value>
     for (at, (key, content)) in entries.iter().enumerate() {
         let value = layout.read(content, state);
         let label = match value {
-            Value::Bool(is_on, _) if !is_lone => if is_on { "●" } else { "·" }.into(),
+            Value::Bool(is_on, _) if !is_lone => if is_on { ON } else { "·" }.into(),
             _ => words(&value),
         };
         let is_word = matches!(value, Value::Text(_) | Value::Member(..)) && label.chars().all(char::is_alphabetic);
         items.push(Item {
-            cell: cells.as_ref().map_or(in_rows(at), |cells| cells[at]),
-            key: key.clone(),
             place: if let Value::Place(place) = content { Some(*place) } else { None },
             colour: Colour::parse(&label).filter(|_| is_word && label != "transparent"),
             note: if cells.is_some() || key.int().is_ok() { String::new() } else { words(key) },
-            label,
-            piece: None,
+            ..Item::new(cells.as_ref().map_or(in_rows(at, LONGEST_ROW), |cells| cells[at]), key.clone(), label)
         });
         values.push(value);
     }
-    (Panel { items, ..Panel::default() }, values)
+    (Panel { items, is_list: cells.is_none(), ..Panel::default() }, values)
 }
 
 /// Each item with its index. A list of lists is a table.
-fn entries(value: &Value) -> Vec<(Value, Value)> {
+pub(super) fn entries(value: &Value) -> Vec<(Value, Value)> {
     let (Value::List(items) | Value::Map(items)) = value else { return vec![(0usize.into(), value.clone())] };
     if let Some(keys) = items.keys() {
         return keys.iter().cloned().zip(items.iter().cloned()).collect();
@@ -123,8 +138,18 @@ fn grid_of(keys: &[&Value]) -> Option<Vec<Cell>> {
     Some(cells)
 }
 
-fn in_rows(at: usize) -> Cell {
-    [0, (at / LONGEST_ROW) as i64, (at % LONGEST_ROW) as i64]
+fn in_rows(at: usize, length: usize) -> Cell {
+    [0, (at / length) as i64, (at % length) as i64]
+}
+
+/// Breaks a list that is too wide for a line into rows of about one length.
+fn wrap(items: &mut [Item]) {
+    let widest = |width: &dyn Fn(&Item) -> usize| items.iter().map(width).max().unwrap_or(0) + 1;
+    if items.len() * widest(&|item| item.label.width().max(item.note.width())) > LINE_WIDTH {
+        let width = widest(&|item| item.label.width() + item.note.width() + usize::from(!item.note.is_empty()));
+        let length = items.len().div_ceil(items.len().div_ceil((LINE_WIDTH / width).clamp(1, LONGEST_ROW)));
+        items.iter_mut().enumerate().for_each(|(at, item)| item.cell = in_rows(at, length));
+    }
 }
 
 fn apply(panel: &mut Panel, values: &[Value], name: &str, option: &Value) -> Fallible<()> {
@@ -177,10 +202,11 @@ fn position(panel: &mut Panel, option: &Value) -> Fallible<()> {
     for (item, cell) in panel.items.iter_mut().zip(cells) {
         (item.cell, item.note) = (cell, String::new());
     }
+    panel.is_list = false;
     Ok(())
 }
 
-fn frames(panel: &Panel, option: &Value) -> Fallible<Vec<Vec<usize>>> {
+pub(super) fn frames(panel: &Panel, option: &Value) -> Fallible<Vec<Vec<usize>>> {
     let keys = Value::list(panel.items.iter().map(|item| item.key.clone()).collect()).items()?;
     let item = |key: &Value| {
         keys.position(key).ok_or_else(|| {
@@ -206,17 +232,22 @@ fn join(panel: &mut Panel) {
 
 /// Moves the cells up to the corner, without changing which way a triangle points.
 pub(super) fn settled(mut panel: Panel) -> Panel {
+    if panel.is_list && panel.frames.is_empty() && panel.marks.is_none() {
+        wrap(&mut panel.items);
+    }
     let bounds = [0, 1, 2].map(|axis| panel.items.iter().map(|item| item.cell[axis]).minmax().into_option());
     let bounds = bounds.map(Option::unwrap_or_default);
     let area = bounds.iter().fold(1i128, |area, &(low, high)| area.saturating_mul(high as i128 - low as i128 + 1));
     let is_odd = panel.arrangement == Arrangement::Triangles && (bounds[1].0 ^ bounds[2].0) & 1 == 1;
     for (at, item) in panel.items.iter_mut().enumerate() {
         if area > MOST_AREA {
-            item.cell = in_rows(at);
+            item.cell = in_rows(at, LONGEST_ROW);
         } else {
             item.cell = [0, 1, 2].map(|axis| item.cell[axis] - bounds[axis].0);
             item.cell[2] += i64::from(is_odd);
         }
     }
+    panel.origin = [bounds[1].0, bounds[2].0];
+    panel.marks.take_if(|_| area > MOST_AREA);
     panel
 }

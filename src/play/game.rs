@@ -49,6 +49,9 @@ impl Game {
         if is_coaching && !puzzle.is_hidden() {
             return Err(refusal("this puzzle hides nothing, so there is nothing to report to a coach"));
         }
+        if puzzle.is_logic() {
+            return Err(crate::driver::logic::needs_moves(&puzzle.program.project, "`play`").into());
+        }
         let now = Turns::new(&puzzle, is_coaching, limits).opening(&puzzle.starts)?;
         Ok(Self { puzzle, is_coaching, now, past: Vec::new() })
     }

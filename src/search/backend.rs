@@ -15,6 +15,7 @@ pub fn backend<'a>(class: Class, problem: Problem<'a>) -> Box<dyn Backend + 'a> 
         Class::Belief => Box::new(belief::Solver::new(problem)),
         Class::Cover => Box::new(cover::Solver::new(problem)),
         Class::Path => Box::new(path::Solver::new(problem)),
+        Class::Logic => unreachable!("with no moves to search, `logic::Solver` is asked other things"),
     }
 }
 

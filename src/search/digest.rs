@@ -53,6 +53,7 @@ pub fn of_expressions(exprs: &Exprs, roots: impl IntoIterator<Item = ExprId>) ->
             Expr::Const(value) => ([0, *value as u64], false),
             Expr::Place(place) => ([1, u64::from(*place)], false),
             Expr::Table(_, table) => ([2, hash(table.iter().map(|&value| value as u64))], false),
+            Expr::Relation(..) => unreachable!("only the logic class has relations"),
             Expr::Select(..) | Expr::Member { .. } => ([3, 0], false),
             Expr::Binary(operator, ..) => ([4, *operator as u64], matches!(operator, Binary::Equal | Binary::Multiply)),
             Expr::Nary(operator, _) => ([5, *operator as u64], *operator != Nary::First),

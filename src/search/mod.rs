@@ -1,4 +1,4 @@
-//! The three backends. Each sees only the IR and its analysis: never the syntax, another backend or the terminal.
+//! The backends. Each sees only the IR and its analysis: never the syntax, another backend or the terminal.
 
 mod backend;
 pub mod belief;
@@ -8,6 +8,7 @@ mod cpu;
 pub mod digest;
 mod engine;
 mod exploration;
+pub mod logic;
 pub mod parallel;
 pub mod path;
 

@@ -43,17 +43,8 @@ fn plan_json(plan: &Plan) -> Value {
 
 /// Reads a whole result of `solve`, its `strategy` field alone, or its `moves` field alone.
 pub(super) fn read(source: &Source, vocabulary: &dyn Vocabulary) -> Result<Written, Diagnostic> {
-    let root: Value = serde_json::from_str(&source.text).map_err(|error| not_json(source, &error))?;
+    let root = parsed(source)?;
     let mut reader = Reader { source, vocabulary, written: Written::empty(), numbers: Vec::new(), step: None, at: 0 };
-    if root.get("format_version").is_some_and(|version| *version != FORMAT_VERSION && *version != LATEST_VERSION) {
-        let message = format!("this solution is in format {}", root["format_version"]);
-        return Err(mistake(
-            message,
-            reader.locate("format_version"),
-            format!("only formats {FORMAT_VERSION} and {LATEST_VERSION} are known"),
-        )
-        .help("verify it with the version of puzc that wrote it"));
-    }
     let strategy = root.get("strategy").filter(|strategy| !strategy.is_null()).unwrap_or(&root);
     if let Some(steps) = strategy["steps"].as_array() {
         reader.strategy(strategy.get("start"), steps)?;
@@ -63,6 +54,30 @@ pub(super) fn read(source: &Source, vocabulary: &dyn Vocabulary) -> Result<Writt
         return Err(mistake("this JSON holds no solution", reader.locate("status"), "it has no `moves` or `strategy`"));
     };
     Ok(Written::list(moves.iter().map(|text| reader.one_move(text)).collect::<Result<_, _>>()?))
+}
+
+/// The `final` field of a result of `solve`.
+pub(super) fn final_state(source: &Source) -> Result<String, Diagnostic> {
+    let missing = || mistake("this JSON holds no solution", field(source, "status"), "it has no `final`");
+    parsed(source)?["final"].as_str().map(String::from).ok_or_else(missing)
+}
+
+fn parsed(source: &Source) -> Result<Value, Diagnostic> {
+    let root: Value = serde_json::from_str(&source.text).map_err(|error| not_json(source, &error))?;
+    match root.get("format_version").filter(|version| **version != FORMAT_VERSION && **version != LATEST_VERSION) {
+        Some(version) => {
+            let known = format!("only formats {FORMAT_VERSION} and {LATEST_VERSION} are known");
+            Err(mistake(format!("this solution is in format {version}"), field(source, "format_version"), known)
+                .help("verify it with the version of puzc that wrote it"))
+        }
+        None => Ok(root),
+    }
+}
+
+/// The name of a field, or failing that the beginning.
+fn field(source: &Source, name: &str) -> Span {
+    let start = source.text.find(&format!("\"{name}\""));
+    Span::new(source.id, start.map_or(0..source.text.ceil_char_boundary(1), |start| start + 1..start + 1 + name.len()))
 }
 
 fn not_json(source: &Source, error: &serde_json::Error) -> Diagnostic {

@@ -6,6 +6,7 @@ mod moves;
 mod read;
 mod scan;
 mod strategy;
+mod unknowns;
 mod write;
 
 use rustc_hash::FxHashMap;
@@ -14,6 +15,7 @@ pub use json::{FORMAT_VERSION, strategy_json};
 pub use moves::{Term, read_moves, read_terms};
 pub use scan::{MoveText, Reading, Vocabulary, comma_separated};
 pub use strategy::{Branch, Plan, Strategy, StrategyStep, asked};
+pub use unknowns::{SOLUTION_HEADING, Statements, find_statements};
 pub use write::{moves_text, strategy_text};
 
 use crate::diagnostic::{Code, Diagnostic, Source, Span};

@@ -70,7 +70,32 @@ pub enum DeclarationKind {
         options: Vec<Setting>,
         body: Block,
     },
-    Never(Expr),
+    Never {
+        condition: Expr,
+        options: Vec<Setting>,
+    },
+    Unknown {
+        name: Name,
+        indices: Vec<Index>,
+        domain: Expr,
+        options: Vec<Setting>,
+    },
+    Rule {
+        condition: Expr,
+        clauses: Vec<Clause>,
+        options: Vec<Setting>,
+    },
+    Clue {
+        name: Name,
+        indices: Vec<Index>,
+        value: Expr,
+        condition: Option<Expr>,
+        options: Vec<Setting>,
+    },
+    Objective {
+        is_maximum: bool,
+        value: Expr,
+    },
     Goal {
         kind: GoalKind,
         value: Expr,
@@ -153,6 +178,8 @@ pub type Block = Vec<Statement>;
 pub struct Statement {
     pub span: Span,
     pub kind: StatementKind,
+    /// Only `require`, `observe` and `choose` have any.
+    pub options: Vec<Setting>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! Builds declarations from the grammar's pairs.
 
-use super::ast::{Binder, Declaration, DeclarationKind, Expr, Family, GoalKind, Index, Pattern, Setting};
+use super::ast::{Binder, Clause, Declaration, DeclarationKind, Expr, Family, GoalKind, Index, Pattern, Setting};
 use super::parser::{Pair, Parser, Parts, Rule};
 
 impl Parser<'_> {
@@ -41,10 +41,11 @@ impl Parser<'_> {
     }
 
     fn declaration(&mut self, pair: Pair) -> DeclarationKind {
+        use super::parser::Rule;
         use DeclarationKind::*;
         let rule = pair.as_rule();
         let parts = &mut Parts::of(pair);
-        parts.pop();
+        let word = parts.pop().as_rule();
         match rule {
             Rule::title => Title(self.string(parts.pop())),
             Rule::import => Use { path: self.string(parts.pop()), with: self.settings(parts) },
@@ -70,12 +71,7 @@ impl Parser<'_> {
             }
             Rule::state => State {
                 name: self.name(parts.pop()),
-                indices: parts
-                    .accept(Rule::indices)
-                    .into_iter()
-                    .flat_map(Parts::of)
-                    .map(|part| self.index(part))
-                    .collect(),
+                indices: self.indices(parts),
                 domain: self.expression(parts.pop()),
                 initial: self.optional_expression(parts),
             },
@@ -87,7 +83,28 @@ impl Parser<'_> {
             Rule::action => {
                 Move { family: self.family(parts.pop()), options: self.settings(parts), body: self.block(parts.pop()) }
             }
-            Rule::never => Never(self.expression(parts.pop())),
+            Rule::never => Never { condition: self.expression(parts.pop()), options: self.settings(parts) },
+            Rule::unknown => Unknown {
+                name: self.name(parts.pop()),
+                indices: self.indices(parts),
+                domain: self.expression(parts.pop()),
+                options: self.settings(parts),
+            },
+            Rule::constraint => DeclarationKind::Rule {
+                condition: self.expression(parts.pop()),
+                clauses: std::iter::from_fn(|| self.clause(parts)).collect(),
+                options: self.settings(parts),
+            },
+            Rule::clue => Clue {
+                name: self.name(parts.pop()),
+                indices: self.indices(parts),
+                value: self.expression(parts.pop()),
+                condition: self.optional_expression(parts),
+                options: self.settings(parts),
+            },
+            Rule::objective => {
+                Objective { is_maximum: word == Rule::maximise_word, value: self.expression(parts.pop()) }
+            }
             Rule::goal => {
                 let certain = parts.accept(Rule::certain_word).map(|_| GoalKind::Certain);
                 let known = parts.accept(Rule::known_word).map(|_| GoalKind::Known);
@@ -120,13 +137,22 @@ impl Parser<'_> {
         }
     }
 
+    fn clause(&mut self, parts: &mut Parts) -> Option<Clause> {
+        let binder = parts.accept(Rule::binder).map(|part| Clause::For(self.binder(part)));
+        binder.or_else(|| self.optional_expression(parts).map(Clause::If))
+    }
+
+    fn indices(&mut self, parts: &mut Parts) -> Vec<Index> {
+        parts.accept(Rule::indices).into_iter().flat_map(Parts::of).map(|part| self.index(part)).collect()
+    }
+
     fn index(&mut self, pair: Pair) -> Index {
         let parts = &mut Parts::of(pair);
         let pattern = parts.accept(Rule::name).or_else(|| parts.accept(Rule::patterns));
         Index { pattern: pattern.map(|part| self.pattern(part)), items: self.expression(parts.pop()) }
     }
 
-    fn settings(&mut self, parts: &mut Parts) -> Vec<Setting> {
+    pub fn settings(&mut self, parts: &mut Parts) -> Vec<Setting> {
         let settings = parts.accept(Rule::settings).into_iter().flat_map(Parts::of).map(Parts::of);
         settings
             .map(|mut parts| Setting { name: self.name(parts.pop()), value: self.optional_expression(&mut parts) })

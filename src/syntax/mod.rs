@@ -47,7 +47,11 @@ pub fn parse_expression(source: &Source, range: Range<usize>) -> Result<ast::Exp
 
 /// A source that is the inside of a block, as `--state` is.
 pub fn parse_statements(source: &Source) -> Result<ast::Block, Vec<Diagnostic>> {
-    faultless(Parser::run(source, 0..source.text.len(), Rule::statements, |parser, parts| parser.statements(parts)))
+    parse_statements_in(source, source.whole().range())
+}
+
+pub fn parse_statements_in(source: &Source, range: Range<usize>) -> Result<ast::Block, Vec<Diagnostic>> {
+    faultless(Parser::run(source, range, Rule::statements, |parser, parts| parser.statements(parts)))
 }
 
 /// The one move in this range of the source, written as after `do`.

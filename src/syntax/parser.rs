@@ -38,8 +38,7 @@ impl Parser<'_> {
         rule: Rule,
         build: impl for<'a> Fn(&mut Parser<'a>, Parts<'a>) -> T,
     ) -> (Option<T>, Vec<Diagnostic>) {
-        let one_line = matches!(rule, Rule::whole_expression | Rule::whole_move);
-        let (input, mut errors) = prepare(source, range.clone(), one_line);
+        let (input, mut errors) = prepare(source, range.clone(), rule);
         let mut parser = Parser { input: &input, base: input.base, errors: Vec::new(), shadow: None, broken_depth: 0 };
         let tree = match Grammar::parse(rule, &input.text) {
             Ok(mut pairs) => pairs.next().map(|whole| build(&mut parser, Parts::of(whole))),

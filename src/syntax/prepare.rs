@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::parser::Rule;
 use super::token::{self, DECLARATION_WORDS, Kind, STATEMENT_WORDS, Token};
 use super::{MAX_NESTING, brackets, foreign};
 use crate::diagnostic::{Code, Diagnostic, Source, Span};
@@ -92,8 +93,8 @@ impl Draft<'_> {
     }
 }
 
-/// `one_line` makes every line end run on.
-pub fn prepare(source: &Source, range: Range<usize>, one_line: bool) -> (Prepared<'_>, Vec<Diagnostic>) {
+/// `rule` is what the text should be. In a value or a move, every line end runs on.
+pub fn prepare(source: &Source, range: Range<usize>, rule: Rule) -> (Prepared<'_>, Vec<Diagnostic>) {
     let mut draft =
         Draft { source, base: range.start, bytes: vec![b' '; range.len()], errors: Vec::new(), refusals: 0 };
     let mut words = read_words(&mut draft, range.clone());
@@ -107,8 +108,8 @@ pub fn prepare(source: &Source, range: Range<usize>, one_line: bool) -> (Prepare
     }
     brackets::check(&mut draft, &words);
     check_nesting(&mut draft, &words);
-    if !one_line {
-        end_lines(&mut draft, &words);
+    if !matches!(rule, Rule::whole_expression | Rule::whole_move) {
+        end_lines(&mut draft, &words, rule == Rule::file);
     }
     let text = String::from_utf8(draft.bytes).expect("only whole tokens are copied or overwritten");
     (Prepared { source, base: range.start, text, words }, draft.errors)
@@ -236,7 +237,7 @@ fn check_nesting(draft: &mut Draft, words: &[Word]) {
 }
 
 /// Puts back each line end that ends a declaration or statement.
-fn end_lines(draft: &mut Draft, words: &[Word]) {
+fn end_lines(draft: &mut Draft, words: &[Word], is_file: bool) {
     let mut enclosed = 0;
     let mut braces = 0;
     let mut head = "";
@@ -247,7 +248,8 @@ fn end_lines(draft: &mut Draft, words: &[Word]) {
             let runs_on = before.text == "{"
                 || before.needs_more() && !begins_anew(&words[index..])
                 || word.continues()
-                || word.text == "from" && head == "expect";
+                || word.text == "from" && head == "expect"
+                || matches!(word.text, "for" | "if") && head == "rule" && is_file;
             if !runs_on {
                 draft.at(word.start - 1..word.start)[0] = b'\n';
                 begins = true;

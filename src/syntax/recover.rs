@@ -36,7 +36,8 @@ impl<'a> Parser<'a> {
         let is_bare = words.get(1).is_some_and(|second| second.text == "=");
         let keyword = if is_bare { "const" } else { habits::declaration_word(first).unwrap_or(first) };
         let declared = match keyword {
-            "puzzle" | "use" | "never" | "goal" | "board" | "show" | "expect" => 0..0,
+            "puzzle" | "use" | "never" | "goal" | "board" | "show" | "expect" | "rule" | "minimise" | "maximise"
+            | "minimize" | "maximize" => 0..0,
             "enum" => 1..words.len(),
             _ if is_bare => 0..1,
             _ => 1..2,

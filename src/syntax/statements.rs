@@ -13,6 +13,7 @@ impl Parser<'_> {
         let mut block: Block = Vec::new();
         for pair in parts {
             let span = self.span(&pair);
+            let mut options = Vec::new();
             let kind = match pair.as_rule() {
                 Rule::broken => self.broken_statement(span),
                 Rule::effect => self.effect(Parts::of(pair)),
@@ -21,13 +22,18 @@ impl Parser<'_> {
                     let mut parts = Parts::of(pair);
                     StatementKind::For { binder: self.binder(parts.pop()), body: self.block(parts.pop()) }
                 }
-                _ => self.command(pair),
+                rule => {
+                    let parts = &mut Parts::of(pair);
+                    let kind = self.command(rule, parts);
+                    options = self.settings(parts);
+                    kind
+                }
             };
             let is_rest = matches!(kind, StatementKind::Broken { .. }) && self.continues_above(span);
             if let Some(above) = block.last_mut().filter(|_| is_rest) {
                 above.kind = self.hollow_statement(above.span);
             }
-            block.push(Statement { span, kind });
+            block.push(Statement { span, kind, options });
         }
         block
     }
@@ -55,22 +61,18 @@ impl Parser<'_> {
     }
 
     /// A statement that begins with a word of its own and has no block.
-    fn command(&mut self, pair: Pair) -> StatementKind {
+    fn command(&mut self, rule: Rule, parts: &mut Parts) -> StatementKind {
         use StatementKind::*;
-        let rule = pair.as_rule();
-        let mut parts = Parts::of(pair);
         parts.pop();
         match rule {
             Rule::binding => Let { pattern: self.pattern(parts.pop()), value: self.expression(parts.pop()) },
             Rule::require => Require(self.expression(parts.pop())),
             Rule::assume => Assume(self.expression(parts.pop())),
-            Rule::observe => Observe(self.expressions(parts)),
-            Rule::choose => {
-                Choose { binder: self.binder(parts.pop()), condition: self.optional_expression(&mut parts) }
-            }
+            Rule::observe => Observe(std::iter::from_fn(|| self.optional_expression(parts)).collect()),
+            Rule::choose => Choose { binder: self.binder(parts.pop()), condition: self.optional_expression(parts) },
             Rule::hide => match parts.accept(Rule::name) {
                 Some(name) => SecretSymmetry(self.name(name)),
-                None => Secret { binder: self.binder(parts.pop()), condition: self.optional_expression(&mut parts) },
+                None => Secret { binder: self.binder(parts.pop()), condition: self.optional_expression(parts) },
             },
             Rule::win => Win,
             Rule::perform => Do(parts.map(|part| self.move_call(part)).collect()),

@@ -8,9 +8,9 @@ use pest::unicode::{XID_CONTINUE, XID_START};
 /// How far a wrong kind of quote is followed to its end, so that a line of them takes linear time.
 const LONGEST_FOREIGN_STRING: usize = 1000;
 /// The words that begin a declaration. Anywhere else they are ordinary names.
-pub const DECLARATION_WORDS: [&str; 16] = [
+pub const DECLARATION_WORDS: [&str; 23] = [
     "puzzle", "use", "param", "const", "enum", "def", "state", "start", "move", "never", "goal", "symmetry", "board",
-    "piece", "show", "expect",
+    "piece", "show", "expect", "unknown", "rule", "clue", "minimise", "maximise", "minimize", "maximize",
 ];
 
 /// The reserved words that begin a statement.

@@ -110,6 +110,7 @@ fn spaces(rules: &Rules, steps: &[StepId]) -> Vec<u32> {
     }
     for id in exprs.reachable(roots) {
         match &exprs[id] {
+            Expr::Relation(..) => unreachable!("only the logic class has relations"),
             Expr::Const(_) | Expr::Place(_) | Expr::Member { .. } | Expr::Table(..) => {}
             Expr::Select(_, options) => options.iter().for_each(|&option| join(id.0, option)),
             Expr::Binary(Binary::Equal, a, b) => {
@@ -260,6 +261,7 @@ impl<'d> Drawing<'d> {
         };
         self.exprs.insert(id, vertex);
         match &exprs[id] {
+            Expr::Relation(..) => unreachable!("only the logic class has relations"),
             Expr::Const(_) | Expr::Place(_) | Expr::Member { .. } => {}
             Expr::Table(operand, table) => {
                 let table = self.table(*operand, self.space(id), table);

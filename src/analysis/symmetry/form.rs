@@ -173,6 +173,7 @@ impl<'a> Forms<'a> {
                 let table = &lens.backward.table[*place as usize];
                 self.mapped(image, &|x| table[x as usize].into())
             }
+            Expr::Relation(..) => unreachable!("only the logic class has relations"),
             Expr::Member { subset, item } => {
                 self.exprs.member(*subset, lens.items.get(*item as usize).copied().unwrap_or(*item))
             }

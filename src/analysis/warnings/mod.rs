@@ -23,10 +23,27 @@ pub struct Clues {
 /// The warnings about the rules, which hold whatever is asked of them.
 pub fn about_rules(rules: &Rules, starts: &[Start], clues: &Clues) -> Vec<Diagnostic> {
     match rules.class {
+        Class::Logic => Vec::new(),
+        _ if rules.declarations.is_empty() => no_moves(rules).into_iter().collect(),
         Class::Belief => never_allowed::warnings(rules, starts, clues),
         Class::Cover => idle_moves(rules),
         Class::Path => orders_counted(rules).into_iter().filter(|_| clues.nearly_cover).collect(),
     }
+}
+
+/// A logic puzzle that is written with `state` and a goal, or with `secret` and `assume`.
+fn no_moves(rules: &Rules) -> Option<Diagnostic> {
+    if rules.exprs.support(rules.goal.exprs().iter().copied()).is_empty() {
+        return None;
+    }
+    let (label, old) = match rules.class {
+        Class::Belief => ("every combination of the secrets is tried, one by one", "`assume`"),
+        _ => ("only the initial values are ever tried", "part of the goal"),
+    };
+    let warning = Diagnostic::new(Code::NoMoves, "this puzzle has no moves")
+        .maybe_label(rules.origins.secret.or(rules.origins.goal), label)
+        .help(format!("to have values found, declare them with `unknown`, and write each {old} as a `rule`"));
+    Some(warning)
 }
 
 pub fn start_is_goal(rules: &Rules, starts: &[Start]) -> Option<Diagnostic> {

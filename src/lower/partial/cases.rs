@@ -51,7 +51,7 @@ impl<'p> Lowerer<'p> {
                     );
                 }
                 Err(Exit::Left) => has_left = true,
-                Err(Exit::Fault(met)) if met.is_mistake() => {
+                Err(Exit::Fault(met)) if self.is_trapped(&met) => {
                     faulty.push(case);
                     fault.get_or_insert(met);
                 }
@@ -99,7 +99,7 @@ impl<'p> Lowerer<'p> {
         match result {
             Ok(value) => Ok(Some(value)),
             Err(Exit::Left) => Ok(None),
-            Err(Exit::Fault(fault)) if fault.is_mistake() => self.exit(condition, StepId::TRAP).map(|()| None),
+            Err(Exit::Fault(fault)) if self.is_trapped(&fault) => self.exit(condition, StepId::TRAP).map(|()| None),
             Err(limit) => Err(limit),
         }
     }

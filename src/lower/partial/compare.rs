@@ -85,6 +85,9 @@ impl Lowerer<'_> {
                 None => self.lift_pure_test(operation, &pair, &test),
             };
         }
+        if let Some(holds) = self.equal_runs(a, b).or_else(|| self.equal_runs(b, a)) {
+            return Ok(holds);
+        }
         if self.is_guarded(a) || self.is_guarded(b) {
             return self.on_both_shapes(a, b, &|this, a, b| this.equal(a, b, kinds));
         }

@@ -86,7 +86,8 @@ impl<'p> Lowerer<'p> {
     fn compound(&mut self, expr: &'p Expr) -> Lowered<Value> {
         Ok(match &expr.kind {
             ExprKind::Value(_) | ExprKind::Local(_) | ExprKind::Global(_) => self.eval(expr)?,
-            ExprKind::Measure(_) | ExprKind::ChanceWithin(_) | ExprKind::Ratio(_) | ExprKind::Broken => {
+            ExprKind::Measure(measure) => self.measures.get(measure).cloned().ok_or(Fault::Echo)?,
+            ExprKind::ChanceWithin(_) | ExprKind::Ratio(_) | ExprKind::Broken => {
                 return Err(Fault::Echo.into());
             }
             ExprKind::Tuple(items) => Value::tuple(self.eval_all(items)?.into_vec()).affordable()?,
@@ -194,7 +195,7 @@ impl<'p> Lowerer<'p> {
         }
         let result = match failure {
             Some(exit) if self.trace.guards.len() == depth => Err(exit),
-            Some(Exit::Fault(fault)) if !fault.is_mistake() => Err(fault.into()),
+            Some(Exit::Fault(fault)) if !self.is_trapped(&fault) => Err(fault.into()),
             Some(Exit::Fault(_)) => match self.exit(ExprId::TRUE, crate::ir::StepId::TRAP) {
                 Err(Exit::Fault(limit)) => Err(limit.into()),
                 _ => Ok(truths),

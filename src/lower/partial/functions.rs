@@ -14,7 +14,7 @@ use crate::meaning::values::{Builtin, combinatorics, functions};
 /// Up to this many values, "all the same" is written as one case for each value, which keeps its symmetry plain.
 const FEW_VALUES: u64 = 64;
 
-type Entry = (ExprId, Value);
+pub(super) type Entry = (ExprId, Value);
 
 impl Lowerer<'_> {
     pub(super) fn call_builtin(&mut self, builtin: Builtin, arguments: &[Value]) -> Lowered<Value> {
@@ -36,6 +36,11 @@ impl Lowerer<'_> {
             }),
             Builtin::Min | Builtin::Max if arguments.len() > 1 => self.extreme(builtin, arguments),
             _ if is_table => self.lift_builtin(builtin, arguments),
+            Builtin::Product => self.product(first),
+            Builtin::Runs => self.runs(first),
+            Builtin::Connected => self.connected(first, arguments.get(1)).map(|holds| self.bool(holds)),
+            Builtin::Region => self.region(first, &arguments[1], arguments.get(2)),
+            Builtin::IsLoop => self.is_loop(first).map(|holds| self.bool(holds)),
             Builtin::Abs if matches!(self.symbol(first), Some(Symbol::Int(_))) => {
                 let negated = self.negate(first.clone())?;
                 self.extreme(Builtin::Max, &[first.clone(), negated])
@@ -89,11 +94,7 @@ impl Lowerer<'_> {
     fn quantify(&mut self, builtin: Builtin, entries: &[Entry]) -> Lowered<Value> {
         let mut terms = Vec::with_capacity(entries.len());
         for (present, item) in entries {
-            let truth = |this: &mut Self| match this.as_bool(item) {
-                Some(truth) => Ok(truth),
-                None => this.lift_test(&[this.example(item)], &|known| functions::item_truth(builtin, &known[0])),
-            };
-            let truth = self.under(*present, truth)?.unwrap_or(ExprId::FALSE);
+            let truth = self.item_truth(builtin, *present, item)?;
             terms.push(self.exprs.choose(
                 *present,
                 truth,
@@ -107,6 +108,25 @@ impl Lowerer<'_> {
         };
         let result = self.exprs.nary(operator, terms);
         Ok(if operator == Nary::Sum { self.int(result) } else { self.bool(result) })
+    }
+
+    pub(super) fn item_truth(&mut self, builtin: Builtin, present: ExprId, item: &Value) -> Lowered<ExprId> {
+        let truth = |this: &mut Self| match this.as_bool(item) {
+            Some(truth) => Ok(truth),
+            None => this.lift_test(&[this.example(item)], &|known| functions::item_truth(builtin, &known[0])),
+        };
+        Ok(self.under(present, truth)?.unwrap_or(ExprId::FALSE))
+    }
+
+    fn product(&mut self, list: &Value) -> Lowered<Value> {
+        self.entries(list)?.iter().try_fold(1i64.into(), |product, (present, item)| {
+            let factor = self.cases(*present, &mut |this, is_present| match (is_present, this.as_int(item)) {
+                (0, _) => Ok(1i64.into()),
+                (_, Some(_)) => Ok(item.clone()),
+                (_, None) => this.lift(&[this.example(item)], &mut |_, known| Ok(known[0].int()?.into())),
+            })?;
+            self.operate(Operator::Multiply, product, factor)
+        })
     }
 
     /// `sum`, `min` or `max` of a list.
@@ -227,11 +247,12 @@ impl Lowerer<'_> {
     }
 
     /// `unique`, or `distinct`.
-    fn first_occurrences(&mut self, builtin: Builtin, entries: &[Entry]) -> Lowered<Value> {
+    pub(super) fn first_occurrences(&mut self, builtin: Builtin, entries: &[Entry]) -> Lowered<Value> {
         let mut kept = Vec::new();
         let mut repeats = Vec::new();
         for (at, (present, item)) in entries.iter().enumerate() {
             let mut earlier = Vec::with_capacity(at);
+            self.pay_for_growth()?;
             for (also, other) in &entries[..at] {
                 let equal = self.equal(item, other, Kinds::Any)?;
                 earlier.push(self.exprs.and([*present, *also, equal]));

@@ -29,7 +29,10 @@ mod compare;
 mod expressions;
 mod forks;
 mod functions;
+mod graphs;
+mod logic;
 mod operators;
+mod runs;
 mod shapes;
 mod sights;
 mod statements;
@@ -49,7 +52,7 @@ use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::ir::{Alternative, ExprId, Exprs, StepId, Steps};
 use crate::limits::Stop;
 use crate::meaning::tree::{Block, Family, Global, GlobalId, GlobalKind};
-use crate::meaning::{Budget, Fallible, Fault, Locals, Program, Value};
+use crate::meaning::{Budget, Fallible, Fault, Locals, Measure, Program, Value};
 use symbol::Symbols;
 use trace::{Event, Trace};
 
@@ -89,6 +92,8 @@ pub(super) struct Lowerer<'p> {
     pub labels: IndexSet<String, FxBuildHasher>,
     pub diagnostics: Vec<Diagnostic>,
     pub trace: Trace,
+    /// The results that an `expect` names, while one is being lowered.
+    pub measures: FxHashMap<Measure, Value>,
     /// The steps that have been spent on the size of the IR.
     paid: usize,
     locals: Locals,
@@ -116,6 +121,7 @@ impl<'p> Lowerer<'p> {
             steps: Steps::default(),
             labels: IndexSet::default(),
             diagnostics: Vec::new(),
+            measures: FxHashMap::default(),
             paid: 0,
             locals: Locals::default(),
             symbols: Symbols::new(&program.layout),
@@ -145,6 +151,11 @@ impl<'p> Lowerer<'p> {
         const BYTES_PER_STEP: usize = 3;
         let due = (self.exprs.bytes() + self.steps.bytes()) / BYTES_PER_STEP;
         self.budget.spend(due - std::mem::replace(&mut self.paid, due))
+    }
+
+    /// Whether a fault that only some states meet is left for them, and is no error of the whole.
+    fn is_trapped(&self, fault: &Fault) -> bool {
+        if self.program.is_logic() { fault.breaks_a_rule() } else { fault.is_mistake() }
     }
 
     fn report(&mut self, fault: Fault, span: Span) -> Result<(), Stop> {

@@ -55,6 +55,8 @@ pub(super) struct Symbols {
     /// For each domain, the ranges of the parts of its tuples if it has them all, in order.
     boxes: Vec<Option<Arc<[Range]>>>,
     lists: Vec<Entries>,
+    /// For each of those that `runs` gave in a logic puzzle, the conditions that it was given.
+    pub runs: FxHashMap<Value, Arc<[ExprId]>>,
     codings: Vec<Coding>,
     /// For each place, the number of its domain.
     domains: Vec<u32>,
@@ -94,6 +96,7 @@ impl Symbols {
             tabulations: Tabulations::default(),
             names: FxHashMap::default(),
             lists: Vec::new(),
+            runs: FxHashMap::default(),
             codings,
             domains,
             decoded: FxHashMap::default(),
@@ -104,6 +107,7 @@ impl Symbols {
     /// Frees the symbols of the declaration before.
     pub fn forget(&mut self) {
         self.lists.clear();
+        self.runs.clear();
         if self.tabulations.entries > MOST_KEPT {
             self.tables.truncate(self.codings.len());
             self.short_tables.clear();

@@ -17,7 +17,7 @@ use super::globals::Builder;
 use super::tree::{self, Expr};
 use super::values::picture::{Cell, cell_value};
 use super::values::{Sequence, WORDS};
-use super::{Evaluator, Fallible, Fault, GroundMove, MOST_PLACES, Origin, PlaceId, Value, grouped};
+use super::{Evaluator, Fallible, Fault, GroundMove, Layout, MOST_PLACES, Origin, PlaceId, Value, grouped};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::limits::Stop;
 
@@ -129,7 +129,7 @@ impl Board {
         let grid =
             word(evaluator, options.get("grid"), "grid")?.map_or(grids[usize::from(shape.is_solid)], |at| grids[at]);
         let shape = shape.on(grid).map_err(|fault| fault.at(cells.span))?;
-        evaluator.world.layout.room_for(shape.cells.len())?;
+        Layout::room_for(evaluator.world.layout.places.len() + shape.cells.len())?;
         let step = |step: &Value| match (step.int()?, grid) {
             (_, Grid::Hex | Grid::Triangle) => {
                 Err(Fault::new(Code::WrongOption, "only squares and cubes make blocks").help("remove `step`"))

@@ -9,16 +9,19 @@ use super::files::File;
 use super::resolve::{Findings, MOST_OFFERED, MOST_SUGGESTIONS, Resolver, Setting};
 use super::scope::{Names, Symbol, Table, declared_twice, members, unknown};
 use super::tree::{
-    Board, Expectation, Global, GlobalId, GlobalKind, Goal, MoveDeclaration, Name, Piece, Presets, Show, Start,
-    StateDeclaration,
+    Board, ClueDeclaration, Expectation, Global, GlobalId, GlobalKind, Goal, MoveDeclaration, Name, Objective, Piece,
+    Presets, Rule, Show, Start, StateDeclaration,
 };
-use super::{Project, cycles};
+use super::{Project, cycles, logic};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::meaning::Value;
 use crate::meaning::board::VARIABLES;
 use crate::syntax::ast::{self, DeclarationKind as Ast};
 
-const SHOW_OPTIONS: &[&str] = &["at", "colours", "labels", "caption", "frames", "grid", "joined", "numbered", "round"];
+const SHOW_OPTIONS: &[&str] = &[
+    "at", "colours", "labels", "caption", "frames", "grid", "joined", "numbered", "round", "clues", "notes", "regions",
+    "cages", "lines", "links", "top", "bottom", "left", "right",
+];
 
 pub(super) fn resolve(project: &mut Project, files: &[File]) {
     let mut findings = Findings::default();
@@ -50,11 +53,15 @@ pub(super) fn resolve(project: &mut Project, files: &[File]) {
     project.names = names;
     inherit(project, files, &mut owns, files.len() - 1);
     check_whole(project, &mut findings);
+    project.first_unknown = logic::first_unknown(project);
+    logic::check(project, &mut findings.diagnostics);
     cycles::check(&mut project.globals, &mut findings.diagnostics);
-    project.can_be_won |= findings.may_win || project.goal.is_some() || project.board.is_some();
+    project.can_be_won |=
+        findings.may_win || project.goal.is_some() || project.board.is_some() || logic::is_meant(project);
     project.has_win = findings.may_win;
     project.first_secret = findings.first_secret;
     project.references = findings.references;
+    project.sayings = findings.sayings;
     project.diagnostics.extend(findings.diagnostics);
 }
 
@@ -81,7 +88,8 @@ fn declare(project: &mut Project, files: &[File], findings: &mut Findings) -> Fx
         let (table, what, name, symbol) = match &declaration.kind {
             Ast::Param { name, .. } => (&mut names.values, "", name, Symbol::Param(id)),
             Ast::Const { name, .. } => (&mut names.values, "", name, Symbol::Const(id)),
-            Ast::State { name, .. } => (&mut names.values, "", name, Symbol::State(id)),
+            Ast::State { name, .. } | Ast::Unknown { name, .. } => (&mut names.values, "", name, Symbol::State(id)),
+            Ast::Clue { name, .. } => (&mut names.values, "", name, Symbol::Clue(id)),
             Ast::Function { name, parameters, .. } => {
                 (&mut names.calls, "", name, Symbol::Function(id, parameters.len()))
             }
@@ -150,26 +158,27 @@ fn global(resolver: &mut Resolver, declaration: &Ast) -> GlobalKind {
             GlobalKind::Procedure { parameters: patterns(resolver, parameters), body: resolver.block(body) }
         }
         Ast::State { indices, domain, initial, .. } => {
-            let mut index = |index: &ast::Index| {
-                let items = resolver.expr(&index.items);
-                (index.pattern.as_ref().map(|pattern| resolver.pattern_since(pattern, 0)), items)
-            };
-            let indices = indices.iter().map(&mut index).collect();
-            let mut varying = |expr: &ast::Expr| {
-                resolver.lowest_slot = usize::MAX;
-                let resolved = resolver.expr(expr);
-                (resolved, resolver.lowest_slot < resolver.slots_in_use())
-            };
-            let (domain, domain_varies) = varying(domain);
-            let (initial, varies) = initial.as_ref().map(varying).unzip();
-            let initial_varies = varies.unwrap_or(false);
-            GlobalKind::State(StateDeclaration { indices, domain, initial, domain_varies, initial_varies })
+            GlobalKind::State(variable(resolver, indices, domain, initial.as_ref()))
         }
+        Ast::Unknown { indices, domain, options, .. } => {
+            let unknown = Some(resolver.options("an unknown", options, &["helper"], &["helper"]));
+            GlobalKind::State(StateDeclaration { unknown, ..variable(resolver, indices, domain, None) })
+        }
+        Ast::Clue { indices, value, condition, options, .. } => GlobalKind::Clue(ClueDeclaration {
+            indices: resolver.indices(indices),
+            value: resolver.expr(value),
+            condition: condition.as_ref().map(|condition| resolver.expr(condition)),
+            options: resolver.options("a clue", options, &["always", "says"], &["always"]),
+        }),
         Ast::Move { family, options, body } => {
             resolver.setting = Setting::Move(family.name.text.clone());
             let family = resolver.family(family);
-            let options =
-                resolver.options("a move", options, &["cost", "inverse", "powers", "name"], &["inverse", "powers"]);
+            let options = resolver.options(
+                "a move",
+                options,
+                &["cost", "inverse", "powers", "name", "says"],
+                &["inverse", "powers"],
+            );
             GlobalKind::Move(MoveDeclaration { family, options, body: resolver.block(body) })
         }
         Ast::Symmetry { family, body } => {
@@ -178,6 +187,23 @@ fn global(resolver: &mut Resolver, declaration: &Ast) -> GlobalKind {
         }
         _ => unreachable!("only these declarations are globals"),
     }
+}
+
+fn variable(
+    resolver: &mut Resolver,
+    indices: &[ast::Index],
+    domain: &ast::Expr,
+    initial: Option<&ast::Expr>,
+) -> StateDeclaration {
+    let indices = resolver.indices(indices);
+    let mut varying = |expr: &ast::Expr| {
+        resolver.lowest_slot = usize::MAX;
+        let resolved = resolver.expr(expr);
+        (resolved, resolver.lowest_slot < resolver.slots_in_use())
+    };
+    let (domain, domain_varies) = varying(domain);
+    let (initial, varies) = initial.map(varying).unzip();
+    StateDeclaration { indices, domain, initial, unknown: None, domain_varies, initial_varies: varies.unwrap_or(false) }
 }
 
 /// What one file says that the file which uses it may replace.
@@ -214,7 +240,30 @@ impl Own {
                 self.starts.push(Start { name: names.first().cloned(), span, with: Vec::new(), body });
             }
             Ast::Broken { .. } => project.can_be_won = true,
-            Ast::Never(condition) => project.nevers.push(resolver.expr(condition)),
+            Ast::Never { condition, options } => {
+                project.nevers.push(resolver.expr(condition));
+                let says = resolver.says("`never`", options);
+                resolver.findings.sayings.extend(says.map(|says| (condition.span, says)));
+            }
+            Ast::Rule { condition, clauses, options } => {
+                let clauses = resolver.clauses(clauses);
+                let condition = resolver.expr(condition);
+                resolver.lowest_slot = usize::MAX;
+                let says = resolver.says("a rule", options);
+                let says_which = resolver.lowest_slot < resolver.slots_in_use();
+                project.rules.push(Rule { condition, clauses, says, says_which });
+            }
+            Ast::Objective { is_maximum, value } => {
+                let objective = Objective { span, is_maximum: *is_maximum, value: resolver.expr(value) };
+                if let Some(first) = project.objective.replace(objective) {
+                    resolver.report(
+                        Diagnostic::new(Code::DeclaredTwice, "a puzzle has one objective at most")
+                            .label(span, "again here")
+                            .label(first.span, "first here")
+                            .help("weigh them in one: `minimise 100 * first + second`"),
+                    );
+                }
+            }
             Ast::Goal { kind, value } => self.goal = Some(Goal { kind: *kind, span, value: resolver.expr(value) }),
             Ast::Board { cells, options } => {
                 let options = resolver.options("a board", options, &["grid", "optional", "step", "turn"], &[]);
@@ -231,8 +280,10 @@ impl Own {
                 });
             }
             Ast::Show { value, options } => {
+                resolver.setting = Setting::Show;
                 let options = resolver.options("`show`", options, SHOW_OPTIONS, &["joined", "numbered", "round"]);
-                self.shows.push(Show { span, value: resolver.expr(value), options });
+                let value = resolver.expr(value);
+                self.shows.push(Show { span, value, options, uses: std::mem::take(&mut resolver.uses) });
             }
             Ast::Expect { slow, condition, with, from } if is_root => {
                 let with = presets(resolver, with);

@@ -3,6 +3,7 @@
 mod cycles;
 mod declarations;
 mod files;
+mod logic;
 mod project;
 mod resolve;
 mod scope;

@@ -9,8 +9,8 @@ use super::files::{Files, read_beside};
 use super::resolve::{Findings, Resolver, Setting};
 use super::scope::{Names, Symbol, unknown};
 use super::tree::{
-    Block, Board, Expectation, Expr, Global, GlobalId, GlobalKind, Goal, GoalKind, MoveDeclaration, Name, Piece, Show,
-    Snippet, Start,
+    Block, Board, Expectation, Expr, Global, GlobalId, GlobalKind, Goal, GoalKind, MoveDeclaration, Name, Objective,
+    Piece, Rule, Show, Snippet, Start,
 };
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span, abridged};
 use crate::syntax::ast;
@@ -27,6 +27,12 @@ pub struct Project {
     /// The first is the default. `initial` is not listed.
     pub starts: Vec<Start>,
     pub nevers: Vec<Expr>,
+    pub rules: Vec<Rule>,
+    pub objective: Option<Objective>,
+    /// The name of the first `unknown`. With one, the puzzle is of the logic class.
+    pub first_unknown: Option<Span>,
+    /// The `says` of statements, by their spans, and of each `never`, by that of its condition.
+    pub sayings: FxHashMap<Span, Expr>,
     pub goal: Option<Goal>,
     pub board: Option<Board>,
     pub pieces: Vec<Piece>,
@@ -55,6 +61,10 @@ impl Project {
             globals: Vec::new(),
             starts: Vec::new(),
             nevers: Vec::new(),
+            rules: Vec::new(),
+            objective: None,
+            first_unknown: None,
+            sayings: FxHashMap::default(),
             goal: None,
             board: None,
             pieces: Vec::new(),
@@ -122,6 +132,16 @@ impl Project {
         self.outside(Setting::Plain, |resolver| {
             Arc::new(Goal { kind, span: condition.span, value: resolver.expr(condition) })
         })
+    }
+
+    /// The comment that opens the file, before or after its title: the rules in a person's words, a paragraph to a line.
+    pub fn introduction(&self) -> String {
+        let line_numbers = 1..=self.root.line_of(self.root.text.len());
+        let lines = line_numbers.map(|number| self.root.text[self.root.line(number)].trim());
+        let opening = lines.skip_while(|line| line.is_empty() || line.starts_with("puzzle "));
+        let comments = opening.map_while(|line| line.strip_prefix('#')).map(str::trim).collect::<Vec<_>>();
+        let paragraphs = comments.split(|line| line.is_empty()).filter(|lines| !lines.is_empty());
+        paragraphs.map(|lines| lines.join(" ")).collect::<Vec<_>>().join("\n")
     }
 
     /// Resolves the statements of a `--state`, which run like a start block.

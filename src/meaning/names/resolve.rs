@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::scope::{Names, Symbol, Table, declared_twice, unknown};
 use super::tree::{
-    Binder, Clause, Comprehension, Expr, ExprKind, Family, GlobalId, Name, Options, Pattern, Snippet, Suffix,
+    Binder, Clause, Comprehension, Expr, ExprKind, Family, GlobalId, Indices, Name, Options, Pattern, Snippet, Suffix,
 };
 use crate::diagnostic::{Code, Diagnostic, Span, did_you_mean};
 use crate::meaning::values::{Action, Builtin};
@@ -25,6 +25,7 @@ pub(super) const MOST_OFFERED: usize = 20;
 pub(super) enum Setting {
     Plain,
     Expectation,
+    Show,
     Start,
     Move(String),
     Procedure(String),
@@ -39,6 +40,7 @@ pub(super) struct Findings {
     pub picks: u32,
     pub first_secret: Option<Span>,
     pub may_win: bool,
+    pub sayings: FxHashMap<Span, Expr>,
 }
 
 pub(super) struct Resolver<'a> {
@@ -100,6 +102,7 @@ impl<'a> Resolver<'a> {
         if let Symbol::Param(id)
         | Symbol::Const(id)
         | Symbol::State(id)
+        | Symbol::Clue(id)
         | Symbol::Function(id, _)
         | Symbol::Procedure(id, _)
         | Symbol::Move(id, _)
@@ -154,6 +157,27 @@ impl<'a> Resolver<'a> {
     pub fn binder(&mut self, binder: &ast::Binder) -> Binder {
         let items = self.expr(&binder.items);
         Binder { pattern: self.pattern(&binder.pattern), items }
+    }
+
+    pub fn clauses(&mut self, clauses: &[ast::Clause]) -> Vec<Clause> {
+        let clause = |clause: &ast::Clause| match clause {
+            ast::Clause::For(binder) => Clause::For(self.binder(binder)),
+            ast::Clause::If(condition) => Clause::If(self.expr(condition)),
+        };
+        clauses.iter().map(clause).collect()
+    }
+
+    pub fn indices(&mut self, indices: &[ast::Index]) -> Indices {
+        let index = |index: &ast::Index| {
+            let items = self.expr(&index.items);
+            (index.pattern.as_ref().map(|pattern| self.pattern_since(pattern, 0)), items)
+        };
+        indices.iter().map(index).collect()
+    }
+
+    /// The wording of something that has no other option.
+    pub fn says(&mut self, owner: &str, settings: &[ast::Setting]) -> Option<Expr> {
+        self.options(owner, settings, &["says"], &[]).0.pop().map(|(_, says)| says)
     }
 
     pub fn family(&mut self, family: &ast::Family) -> Family {
@@ -218,11 +242,7 @@ impl<'a> Resolver<'a> {
             Ast::List(items) => ExprKind::List(self.exprs(items)),
             Ast::Map(entries) => ExprKind::Map(self.pairs(entries)),
             Ast::Comprehension { key, value, clauses } => self.scoped(|this| {
-                let clause = |clause: &ast::Clause| match clause {
-                    ast::Clause::For(binder) => Clause::For(this.binder(binder)),
-                    ast::Clause::If(condition) => Clause::If(this.expr(condition)),
-                };
-                let clauses = clauses.iter().map(clause).collect();
+                let clauses = this.clauses(clauses);
                 let key = key.as_ref().map(|key| this.expr(key));
                 ExprKind::Comprehension(Box::new(Comprehension { key, value: this.expr(value), clauses }))
             }),
@@ -264,6 +284,12 @@ impl<'a> Resolver<'a> {
         }
         match self.find(&names.values, &name.text, name.span) {
             Some(Symbol::Param(id) | Symbol::Const(id) | Symbol::State(id)) => return ExprKind::Global(*id),
+            Some(Symbol::Clue(id)) if self.setting == Setting::Show => return ExprKind::Global(*id),
+            Some(Symbol::Clue(_)) => self.report(
+                Diagnostic::new(Code::Misplaced, format!("the clue `{}` cannot be read here", name.text))
+                    .label(name.span, "only a `show` reads a clue, and only a `start` gives it")
+                    .help("data that the rules need is a `param` or a `const`"),
+            ),
             Some(Symbol::Enum(members)) => return ExprKind::Value(members.clone()),
             Some(Symbol::Members(members)) if members.len() == 1 => return ExprKind::Value(members[0].clone()),
             Some(Symbol::Members(members)) => self.report(
@@ -313,6 +339,10 @@ impl<'a> Resolver<'a> {
             base = Expr { span: base.span.to(name.span), kind: ExprKind::Value(member) };
             suffixes = rest;
         }
+        self.suffixed(base, suffixes)
+    }
+
+    pub fn suffixed(&mut self, base: Expr, suffixes: &[ast::Suffix]) -> ExprKind {
         let mut resolved = Vec::new();
         for suffix in suffixes {
             resolved.push(match suffix {

@@ -13,7 +13,9 @@ use crate::meaning::values::{Member, WORDS};
 pub enum Symbol {
     Param(GlobalId),
     Const(GlobalId),
+    /// Also an `unknown`.
     State(GlobalId),
+    Clue(GlobalId),
     /// With the number of its parameters, as for procedures and moves.
     Function(GlobalId, usize),
     Procedure(GlobalId, usize),

@@ -2,7 +2,7 @@
 
 use super::resolve::{Resolver, Setting};
 use super::scope::Symbol;
-use super::tree::{Block, MoveCall, Name, Statement, StatementKind};
+use super::tree::{Block, Expr, ExprKind, MoveCall, Name, Statement, StatementKind};
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::meaning::values::{Action, Builtin};
 use crate::syntax::ast;
@@ -19,6 +19,8 @@ impl Resolver<'_> {
                         .extend(calls.iter().map(|call| Statement { span: call.span, kind: this.move_call(call) }));
                 } else {
                     let kind = this.statement(statement);
+                    let says = this.says("this statement", &statement.options);
+                    this.findings.sayings.extend(says.map(|says| (span, says)));
                     statements.push(Statement { span, kind: if is_allowed { kind } else { StatementKind::Broken } });
                 }
             }
@@ -67,6 +69,9 @@ impl Resolver<'_> {
                 let value = self.expr(value);
                 StatementKind::Let(self.pattern(pattern), value)
             }
+            Ast::Assign { target, operator, value } if let Some(target) = self.given_clue(target) => {
+                StatementKind::Assign { target, operator: *operator, value: self.expr(value) }
+            }
             Ast::Assign { target, operator, value } => {
                 let is_state = self.may_be_state(target);
                 let kind =
@@ -112,6 +117,22 @@ impl Resolver<'_> {
                 StatementKind::Broken
             }
         }
+    }
+
+    /// The target of an assignment in a start, if it is a clue, or some of one.
+    fn given_clue(&mut self, target: &ast::Expr) -> Option<Expr> {
+        let (base, suffixes) = match &target.kind {
+            ast::ExprKind::Access { base, suffixes } => (&**base, &suffixes[..]),
+            _ => (target, &[][..]),
+        };
+        let ast::ExprKind::Name(name) = &base.kind else { return None };
+        let &(Symbol::Clue(id), _) = self.names.values.get(&name.text)? else { return None };
+        if self.setting != Setting::Start || self.local(&name.text).is_some() {
+            return None;
+        }
+        self.find(&self.names.values, &name.text, name.span);
+        let clue = Expr { span: base.span, kind: ExprKind::Global(id) };
+        Some(Expr { span: target.span, kind: self.suffixed(clue, suffixes) })
     }
 
     /// Reports an assignment to a name that can never be a place.

@@ -37,6 +37,7 @@ pub enum GlobalKind {
         body: Block,
     },
     State(StateDeclaration),
+    Clue(ClueDeclaration),
     Move(MoveDeclaration),
     Symmetry {
         family: Family,
@@ -48,13 +49,42 @@ pub enum GlobalKind {
 
 #[derive(Debug)]
 pub struct StateDeclaration {
-    pub indices: Vec<(Option<Pattern>, Expr)>,
+    pub indices: Indices,
     pub domain: Expr,
-    /// `None` for `secret`.
+    /// `None` for `secret`, and for an `unknown`.
     pub initial: Option<Expr>,
+    /// The options of an `unknown`.
+    pub unknown: Option<Options>,
     /// Whether the domain, and the initial value, use a named index.
     pub domain_varies: bool,
     pub initial_varies: bool,
+}
+
+/// Each with the name that it binds, if it has one.
+pub type Indices = Vec<(Option<Pattern>, Expr)>;
+
+#[derive(Debug)]
+pub struct ClueDeclaration {
+    pub indices: Indices,
+    pub value: Expr,
+    pub condition: Option<Expr>,
+    pub options: Options,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub condition: Expr,
+    pub clauses: Vec<Clause>,
+    pub says: Option<Expr>,
+    /// Whether `says` names something that a clause binds.
+    pub says_which: bool,
+}
+
+#[derive(Debug)]
+pub struct Objective {
+    pub span: Span,
+    pub is_maximum: bool,
+    pub value: Expr,
 }
 
 #[derive(Debug)]
@@ -126,6 +156,8 @@ pub struct Show {
     pub span: Span,
     pub value: Expr,
     pub options: Options,
+    /// The globals that it names.
+    pub uses: Vec<GlobalId>,
 }
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::operators::{arithmetic, comparable, contains, operate, order};
 use super::picture::{Picture, cell_value, is_blank};
-use super::{Builtin, Value, combinatorics};
+use super::{Builtin, Value, combinatorics, graphs};
 use crate::diagnostic::Code;
 use crate::meaning::board::{Grid, polyforms};
 use crate::meaning::{Budget, Fallible, Fault, VISITS_PER_STEP};
@@ -32,6 +32,15 @@ pub fn call(builtin: Builtin, arguments: &[Value], budget: &mut Budget) -> Falli
     Ok(match builtin {
         Builtin::All | Builtin::Any | Builtin::Count => truths(builtin, first)?,
         Builtin::Sum => sum(first, budget)?,
+        Builtin::Product => first
+            .items()?
+            .iter()
+            .try_fold(1, |product, item| arithmetic(Operator::Multiply, product, item.int()?))?
+            .into(),
+        Builtin::Runs => runs(first)?,
+        Builtin::Connected => graphs::connected(first, second, budget)?.into(),
+        Builtin::Region => graphs::region(first, &arguments[1], arguments.get(2), budget)?,
+        Builtin::IsLoop => graphs::is_loop(first, budget)?.into(),
         Builtin::Min | Builtin::Max if second.is_some() => extreme(builtin, arguments)?,
         Builtin::Min | Builtin::Max => extreme(builtin, &first.items()?)?,
         Builtin::Abs => arithmetic(Operator::Multiply, first.int()?, first.int()?.signum())?.into(),
@@ -104,6 +113,11 @@ fn sum(list: &Value, budget: &mut Budget) -> Fallible<Value> {
         Some((head @ Value::Bool(..), _)) => Err(head.is_not("an integer").help("use `count` for bools")),
         Some((head, _)) => Err(head.is_not("an integer")),
     }
+}
+
+fn runs(list: &Value) -> Fallible<Value> {
+    let truths: Vec<bool> = list.items()?.iter().map(|item| item_truth(Builtin::Runs, item)).try_collect()?;
+    Ok(Value::list(truths.split(|truth| !truth).filter(|run| !run.is_empty()).map(|run| run.len().into()).collect()))
 }
 
 fn box_cells(arguments: &[Value], budget: &mut Budget) -> Fallible<Value> {

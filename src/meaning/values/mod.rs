@@ -3,6 +3,7 @@
 mod builtin;
 pub mod combinatorics;
 pub mod functions;
+pub mod graphs;
 pub mod index;
 pub mod operators;
 pub mod picture;

@@ -76,6 +76,7 @@ fn overflow(sum: String) -> Fault {
     Fault::new(Code::Arithmetic, format!("`{sum}` does not fit in 64 bits"))
         .label("this overflows")
         .help("integers run from -(2 ** 63) to 2 ** 63 - 1")
+        .edit(|mistake| mistake.is_overflow = true)
 }
 
 pub fn power(base: &Value, exponent: &Value) -> Fallible<Value> {

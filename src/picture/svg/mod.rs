@@ -4,6 +4,7 @@
 
 mod chart;
 mod panel;
+mod paper;
 mod solid;
 
 use unicode_width::UnicodeWidthStr;
@@ -13,6 +14,8 @@ use crate::diagnostic::harmless;
 
 const INK: &str = "#23262d";
 const FAINT_INK: &str = "#666c78";
+/// What is entered on a sheet.
+const PEN: &str = "#1f63b8";
 const MARGIN: f64 = 16.0;
 pub const GAP: f64 = 18.0;
 
@@ -36,7 +39,9 @@ impl Picture {
             let flat = Figure::stack(parts, 4.0);
             if panel.is_cubic { Figure::flow([flat, solid::draw(panel)], 900.0) } else { flat }
         };
-        Figure::stack(self.panels.iter().map(figure), GAP / 2.0)
+        let legend =
+            (!self.legend.is_empty()).then(|| Figure::stack(self.legend.iter().map(|line| Figure::line(line)), 0.0));
+        Figure::stack(self.panels.iter().map(figure).chain(legend), GAP / 2.0)
     }
 }
 

@@ -5,8 +5,8 @@ use std::f64::consts::{PI, TAU};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::{FAINT_INK, Figure, GAP, INK, Point, bounds, boxed, escaped, through};
-use crate::picture::{Arrangement, Colour, Item, Panel, UNKNOWN};
+use super::{FAINT_INK, Figure, GAP, INK, PEN, Point, bounds, boxed, escaped, through};
+use crate::picture::{Arrangement, Colour, Ink, Item, Panel, SHADED, UNKNOWN};
 
 const CELL: f64 = 40.0;
 /// From one bead of a ring or an oval to the next.
@@ -17,11 +17,11 @@ const HOLE: &str = r##"class="hole" fill="#eeebe4" stroke="#cfcabf""##;
 const TILE: &str = r##"class="tile" fill="#fff" stroke="#8a8f99""##;
 const FRAME: &str = r##"class="frame" fill="#dcd8ce" stroke="#5b606b" stroke-width="2""##;
 
-struct Geometry<'a> {
-    panel: &'a Panel,
+pub(super) struct Geometry<'a> {
+    pub panel: &'a Panel,
     /// Of a square cell, which widens for long labels.
-    size: Point,
-    centres: Vec<Point>,
+    pub size: Point,
+    pub centres: Vec<Point>,
     /// For a ring or an oval: the radius of its bends, and half the length of its straights.
     track: Option<(f64, f64)>,
     /// The number and the top left corner of each layer, if there are several.
@@ -33,7 +33,7 @@ pub(super) fn draw(panel: &Panel, first: usize) -> Figure {
     let geometry = Geometry::new(panel);
     let mut reach = (0..panel.items.len()).flat_map(|at| geometry.corners(at)).collect_vec();
     let mut body = geometry.track(&mut reach);
-    body.extend(panel.frames.iter().map(|frame| geometry.frame(frame, &mut reach)));
+    body.extend(panel.frames.iter().filter(|_| !geometry.is_paper()).map(|frame| geometry.frame(frame, &mut reach)));
     for &(layer, (x, y)) in &geometry.layers {
         body += &note((x, y - 6.0), "start", &format!("layer {layer}"));
         reach.extend([(x, y - NOTE_HEIGHT), (x + 48.0, y)]);
@@ -48,13 +48,19 @@ pub(super) fn draw(panel: &Panel, first: usize) -> Figure {
     // What can travel is drawn over what cannot.
     for (at, item) in panel.items.iter().enumerate().sorted_by_key(|(_, item)| !item.is_vacant()) {
         let (x, y) = geometry.centres[at];
-        let label = if labelled[at] { geometry.label(at) } else { String::new() };
-        let shapes = geometry.shapes(at, item, &outlines[at]);
+        let is_on_paper = geometry.is_paper() && item.piece.is_none();
+        let shapes = if is_on_paper { geometry.cell(at) } else { geometry.shapes(at, item, &outlines[at]) };
+        let label = match &panel.marks {
+            Some(marks) if !marks.links.is_empty() => String::new(),
+            _ if labelled[at] => geometry.words(at),
+            _ => String::new(),
+        };
         body += &format!("<g data-item=\"{}\" data-at=\"{x:.1} {y:.1}\">{shapes}{label}</g>\n", first + at);
     }
     if !panel.is_round {
         body.extend(panel.frames.iter().map(|frame| geometry.border(frame)));
     }
+    body.extend(panel.marks.iter().map(|marks| geometry.marks(marks, &mut reach)));
     boxed(body, bounds(reach), 3.0)
 }
 
@@ -67,7 +73,10 @@ impl<'a> Geometry<'a> {
     fn new(panel: &'a Panel) -> Self {
         let longest = panel.items.iter().map(|item| item.label.width().max(item.note.width())).max().unwrap_or(0);
         let side = CELL / (panel.block.unwrap_or(1) as f64).powf(0.75);
-        let is_stretched = !panel.is_round && panel.block.is_none() && panel.arrangement == Arrangement::Squares;
+        let is_stretched = !panel.is_round
+            && (panel.marks.is_none() || longest > 3)
+            && panel.block.is_none()
+            && panel.arrangement == Arrangement::Squares;
         let size = (if is_stretched { side.max(longest as f64 * 9.0 + 12.0) } else { side }, side);
         let mut geometry = Self { panel, size, centres: Vec::new(), track: None, layers: Vec::new() };
         match panel.arrangement {
@@ -122,7 +131,7 @@ impl<'a> Geometry<'a> {
         self.track = Some((radius, straight));
     }
 
-    fn corners(&self, at: usize) -> Vec<Point> {
+    pub fn corners(&self, at: usize) -> Vec<Point> {
         let ((x, y), cell) = (self.centres[at], self.panel.items[at].cell);
         let offsets = match self.panel.arrangement {
             Arrangement::Hexagons => {
@@ -191,7 +200,13 @@ impl<'a> Geometry<'a> {
         let ((x, y), high) = bounds(frame.iter().flat_map(|&at| self.corners(at)));
         let width = high.0 - x;
         let height = high.1 - y;
-        let corner = if self.panel.is_round { 12 } else { 4 };
+        let corner = if self.panel.is_round {
+            12
+        } else if self.is_paper() {
+            0
+        } else {
+            4
+        };
         format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="{corner}" {style}/>"#)
     }
 
@@ -266,25 +281,27 @@ impl<'a> Geometry<'a> {
         format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" rx="4" {paint}/>"#)
     }
 
-    fn label(&self, at: usize) -> String {
+    pub fn label(&self, at: usize, label: &str, ink: Ink) -> String {
         let (item, (x, mut y)) = (&self.panel.items[at], self.centres[at]);
-        if matches!(item.label.trim(), "" | "·") {
+        if matches!(label.trim(), "" | "·") {
             return String::new();
         }
         if self.panel.arrangement == Arrangement::Triangles {
             y += CELL * 0.2 * pointing(item.cell);
         }
         let room = if self.panel.is_round { self.size.0 - 12.0 } else { self.size.0 - 4.0 };
-        let is_symbol =
-            item.label.width() == 1 && !item.label.is_ascii() && !item.label.starts_with(char::is_alphabetic);
+        let is_symbol = label.width() == 1 && !label.is_ascii() && !label.starts_with(char::is_alphabetic);
         let largest = self.size.1 * 0.3 + if is_symbol { 14.0 } else { 6.0 };
-        let size = (room / item.label.width().max(1) as f64 / 0.68).min(largest);
+        let size = (room / label.width().max(1) as f64 / 0.68).min(largest);
+        let weight = if ink == Ink::Entered { 400 } else { 600 };
         let ink = match item.colour {
             Some(colour) => format!(r#"fill="{}""#, colour.ink()),
+            None if item.label == SHADED && self.is_paper() => r##"class="knockout" fill="#fff""##.into(),
+            None if ink == Ink::Entered => format!(r#"class="pen" fill="{PEN}""#),
             None => format!(r#"class="ink" fill="{INK}""#),
         };
-        let style = format!(r#"font-size="{size:.1}" font-weight="600" text-anchor="middle" {ink}"#);
-        format!(r#"<text x="{x:.1}" y="{:.1}" {style}>{}</text>"#, y + size * 0.36, escaped(&item.label))
+        let style = format!(r#"font-size="{size:.1}" font-weight="{weight}" text-anchor="middle" {ink}"#);
+        format!(r#"<text x="{x:.1}" y="{:.1}" {style}>{}</text>"#, y + size * 0.36, escaped(label))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checks a solution by following every play of it in the interpreter.
 
 mod chances;
+mod marks;
 mod opening;
 mod packing;
 mod plan;
@@ -20,6 +21,7 @@ use crate::meaning::{Program, State, Value};
 use crate::odds::Question;
 use crate::solution::{self, Written};
 pub use chances::Worth;
+pub use marks::{Marker, Marks};
 use plan::Rule;
 pub use spread::Spread;
 
@@ -59,6 +61,18 @@ pub enum Judgement {
         most: u64,
     },
     Invalid(Defeat),
+    /// Of values for the unknowns of a logic puzzle.
+    Marked(Marks),
+}
+
+impl Judgement {
+    pub fn is_valid(&self) -> bool {
+        match self {
+            Self::Valid { .. } | Self::Weighed(_) => true,
+            Self::TooDear { .. } | Self::Invalid(_) => false,
+            Self::Marked(marks) => marks.broken.is_empty(),
+        }
+    }
 }
 
 /// A play that a solution does not win.

@@ -13,7 +13,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
-pub use explanation::{Account, Explanation, Refusal};
+pub use explanation::{Account, Admission, Explanation, Refusal};
 pub use incumbent::Incumbent;
 pub use journal::{Bookmark, Journal, Standing};
 pub use meter::{End, Meter};

@@ -21,9 +21,27 @@ pub fn declaration(stuck: &Stuck) -> Option<Diagnostic> {
             ))
         }
         ("state", "") if stuck.expects(Rule::assign) => {
-            slip(stuck, stuck.at, format!("`{name}` has no initial value"), "the declaration ends here")
-                .help("add `= VALUE`, or `= secret` if the player is not told")
+            slip(stuck, stuck.at, format!("`{name}` has no initial value"), "the declaration ends here").help(
+                "add `= VALUE`, or `= secret` if the player is not told; for a value to be found, write `unknown`",
+            )
         }
+        ("unknown", "=" | "") if stuck.expects(Rule::colon) && is_outermost => {
+            slip(stuck, 1, format!("`{name}` has no domain"), "which values can it hold?")
+                .help(format!("list them after a colon, as in `unknown {name}: 1..=9` or `unknown {name}: bool`"))
+        }
+        ("unknown", "=") if is_outermost => {
+            slip(stuck, stuck.at, "an unknown has no initial value", "the solver finds it")
+                .help("leave it out; to fix a value, write a `rule` or give a `clue`")
+        }
+        ("rule", "{") if is_outermost => slip(stuck, stuck.at, "a rule has no block", "a rule is one condition")
+            .help("write `rule CONDITION`; or for something that a player does, `move NAME { STATEMENTS }`"),
+        ("rule", "where") if is_outermost => respelt(
+            stuck,
+            stuck.at,
+            "if",
+            slip(stuck, stuck.at, "a rule takes `if`, not `where`", "its clauses are a comprehension's")
+                .help(format!("write `{}`", form(head)?)),
+        ),
         ("param", "") if stuck.expects(Rule::assign) => {
             slip(stuck, stuck.at, format!("`{name}` has no default"), "the declaration ends here").help("add `= VALUE`")
         }
@@ -34,7 +52,7 @@ pub fn declaration(stuck: &Stuck) -> Option<Diagnostic> {
             let error = Diagnostic::new(Code::ForeignSyntax, "the path after `use` must be a string");
             error.label(path, "not in quotes").help(format!("write `use {ours}`")).fix(path, ours)
         }
-        ("goal" | "never" | "board" | "puzzle" | "show", "=" | ":") if stuck.at == 1 => {
+        ("goal" | "never" | "board" | "puzzle" | "show" | "rule", "=" | ":") if stuck.at == 1 => {
             error(stuck, 1, format!("`{head}` takes no `{found}`"), "not needed")
                 .help(format!("write `{}`", form(head)?))
                 .fix(
@@ -64,7 +82,9 @@ pub fn declaration_word(word: &str) -> Option<&'static str> {
         "fn" | "fun" | "func" | "function" | "proc" | "procedure" => "def",
         "var" | "variable" => "state",
         "import" | "include" => "use",
-        "action" | "operator" | "rule" => "move",
+        "action" | "operator" => "move",
+        "constraint" | "constrain" => "rule",
+        "unknowns" | "find" => "unknown",
         "title" => "puzzle",
         "parameter" => "param",
         "assert" | "test" => "expect",
@@ -91,6 +111,7 @@ fn unknown_declaration(stuck: &Stuck) -> Diagnostic {
         return slip(stuck, 0, "a statement cannot stand outside a block", "only declarations stand here")
             .help("put it between the braces of a `move`, a `start` or a `def`");
     }
-    let (last, others) = DECLARATION_WORDS.split_last().unwrap_or((&"", &[]));
+    let words: Vec<&str> = DECLARATION_WORDS.into_iter().filter(|word| !word.ends_with("ize")).collect();
+    let (last, others) = words.split_last().unwrap_or((&"", &[]));
     unknown("not expected here").help(format!("a declaration begins with `{}` or `{last}`", others.join("`, `")))
 }

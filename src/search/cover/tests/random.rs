@@ -59,6 +59,7 @@ impl Case {
         });
         let rules = Rules {
             class: Class::Cover,
+            logic: Default::default(),
             places,
             exprs,
             steps: Steps::default(),

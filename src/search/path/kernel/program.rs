@@ -35,6 +35,7 @@ impl Program {
         let register = |id: &ExprId| order.partition_point(|earlier| earlier < id) as u32;
         let compile = |&id: &ExprId| match &exprs[id] {
             Expr::Const(value) => Instruction::Constant(*value),
+            Expr::Relation(..) => unreachable!("only the logic class has relations"),
             Expr::Member { .. } => Instruction::Constant(0),
             Expr::Place(place) => Instruction::Load(*place),
             Expr::Table(operand, table) => match exprs[*operand] {

@@ -153,6 +153,7 @@ impl Compiler<'_> {
         let width = Width::of(exprs.range(id));
         let value = match &exprs[id] {
             Expr::Const(value) => self.constant(*value),
+            Expr::Relation(..) => unreachable!("only the logic class has relations"),
             Expr::Member { .. } => self.constant(0),
             Expr::Place(place) => self.load(*place, width),
             Expr::Table(operand, table) => self.look_up(*operand, table, width),

@@ -188,6 +188,7 @@ pub fn blank_rules(sizes: &[usize]) -> Rules {
     let source = Sources::default().add("sample.puz", None, "");
     Rules {
         class: Class::Path,
+        logic: Default::default(),
         places: sizes.iter().enumerate().map(place).collect(),
         exprs: Exprs::new(sizes.iter().copied()),
         steps: Steps::default(),
