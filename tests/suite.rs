@@ -19,6 +19,7 @@ mod fuzz;
 mod layers;
 mod library;
 mod limits;
+mod logic;
 mod long_runs;
 mod lsp;
 mod path;

@@ -55,14 +55,14 @@ pub fn run(arguments: &Play, console: &Console, limits: &Limits) -> Result<Statu
         let port = arguments.port.unwrap_or(0);
         let cannot = |error: io::Error| usage(format!("cannot serve on port {port}: {}", error.kind()));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(cannot)?;
-        let session = web::Session::new(arguments.file.clone(), setup, arguments.coach, limits);
-        eprint!("{}", session.diagnostics());
+        let site = web::Site::new(arguments.file.clone(), setup, arguments.coach, limits);
+        eprint!("{}", site.session.diagnostics());
         console.print(&format!("Play at http://{}/ (Ctrl-C stops)\n", listener.local_addr().map_err(cannot)?));
-        web::serve(listener, session, allowance, &limits.interrupted)
+        web::serve(listener, site, allowance, &limits.interrupted)
     } else {
         let puzzle = Cases::new(project, &setup, limits)?.only()?;
         console.report(puzzle.warnings.iter().cloned());
-        let mut game = Game::new(puzzle, arguments.coach, limits)?;
+        let mut game = Game::new(puzzle, arguments.coach, &[], limits)?;
         let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         if is_dumb || !io::stdin().is_terminal() || !io::stdout().is_terminal() {
             terminal::transcribe(&mut game, allowance, io::stdin().lock(), &|text| console.print_styled(text))?;

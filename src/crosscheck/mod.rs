@@ -5,6 +5,7 @@
 mod brute;
 mod compare;
 mod generate;
+mod logic;
 mod lowering;
 mod odds;
 mod table;

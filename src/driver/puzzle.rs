@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::clues::clues;
 use super::restrict::restrict;
-use super::{GRACE, logic, usage};
+use super::{GRACE, Solution, logic, usage};
 use crate::analysis::symmetry::{self, Symmetries};
 use crate::analysis::warnings;
 use crate::diagnostic::{Diagnostic, Failure, Source, abridged};
@@ -15,7 +15,7 @@ use crate::meaning::tree::Block;
 use crate::meaning::{Budget, Program, Project, Settings};
 use crate::odds::Question;
 use crate::picture::{Artist, Picture};
-use crate::reference::verify::{Judgement, Kind, Verifier};
+use crate::reference::verify::{Judgement, Kind, Spread, Verifier};
 use crate::reference::{Beginning, Call};
 use crate::search::{Halt, Problem, cover, path};
 
@@ -190,6 +190,16 @@ impl Puzzle {
         match self.opening.as_ref().filter(|_| !matches!(judgement, Judgement::Invalid(_))) {
             Some(opening) => Ok(verifier.departure(&written, opening)?.map_or(judgement, Judgement::Invalid)),
             None => Ok(judgement),
+        }
+    }
+
+    /// How the plays of a strategy spread if chance picks the secrets, unless that is slow to work out.
+    pub fn spread(&self, solution: &Solution) -> Option<Spread> {
+        let mut verifier = self.verifier(Limits::default().with_time(Some(GRACE)));
+        let written = verifier.read_own(&solution.text).ok()?;
+        match verifier.weigh(&written, Question::Average, false, None).ok()? {
+            Judgement::Weighed(worth) => Some(worth.spread),
+            _ => None,
         }
     }
 

@@ -13,7 +13,7 @@ use crate::limits::Limits;
 use crate::meaning::tree::GoalKind;
 use crate::meaning::{Program, State, Value};
 use crate::odds::Fraction;
-use crate::reference::{Call, Choice, End, Event, Interpreter, Play};
+use crate::reference::{Call, Choice, End, Event, Interpreter, Play, Telling};
 
 /// A move as far as it has gone, and the moves before it.
 #[derive(Clone)]
@@ -117,26 +117,17 @@ impl Record {
         Self { events: self.events.iter().cloned().chain(events).collect(), ..self.clone() }
     }
 
-    /// As in `reach([0, 2]): saw [up, down]; chose [2]`.
-    pub fn story(&self) -> String {
-        let told = |event: &Event| match event {
-            Event::Saw(text) => Some(format!("saw {text}")),
-            Event::Chose { value, .. } => Some(format!("chose {value}")),
-            _ => None,
-        };
-        match self.events.iter().filter_map(told).join("; ") {
-            events if events.is_empty() => self.text.clone(),
-            events => format!("{}: {events}", self.text),
-        }
-    }
-
     pub fn choices(&self) -> impl Iterator<Item = &Value> {
         self.events.iter().filter_map(Event::chosen)
+    }
+
+    pub fn sights(&self) -> Vec<&str> {
+        self.events.iter().filter_map(Event::sight).collect()
     }
 }
 
 /// What the player notices after the recorded events, if these begin with those.
-fn beyond<'e>(record: &Record, events: &'e [Event]) -> Option<impl Iterator<Item = &'e Event> + use<'e>> {
+pub fn beyond<'e>(record: &Record, events: &'e [Event]) -> Option<impl Iterator<Item = &'e Event> + use<'e>> {
     let mut events = events.iter().filter(|event| matches!(event, Event::Saw(_) | Event::Chose { .. }));
     record.events.iter().all(|recorded| events.next() == Some(recorded)).then_some(events)
 }
@@ -237,6 +228,20 @@ impl<'p> Referee<'p> {
         }
     }
 
+    /// As [`Self::plays`], each with its narration.
+    pub fn narrated(
+        &mut self,
+        origin: &[u16],
+        record: &Record,
+        next: Choice,
+        telling: Telling,
+    ) -> Result<Vec<Play>, Failure> {
+        self.interpreter.telling = telling;
+        let plays = self.plays(origin, record, next);
+        self.interpreter.telling = Telling::Silent;
+        plays
+    }
+
     /// The value that `goal known` asks for.
     pub fn answer(&mut self, state: &[u16]) -> Option<Value> {
         self.interpreter.goal_value(state).ok().filter(|_| self.interpreter.goal_kind() == GoalKind::Known)
@@ -247,7 +252,8 @@ impl<'p> Referee<'p> {
         self.interpreter.goal_kind() == GoalKind::Bell
     }
 
-    fn obstacle(&mut self, end: &End) -> Result<Option<Span>, Failure> {
+    /// The statement or the `never` that makes a play illegal.
+    pub fn obstacle(&mut self, end: &End) -> Result<Option<Span>, Failure> {
         match end {
             End::State(state) => self.interpreter.forbidden(state),
             End::Illegal(span) | End::NotOffered(span, _) => Ok(Some(*span)),

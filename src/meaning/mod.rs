@@ -12,6 +12,7 @@ pub mod logic;
 pub mod names;
 mod program;
 pub mod values;
+mod words;
 
 pub use crate::diagnostic::grouped;
 pub use eval::{Evaluator, Locals, Measure};

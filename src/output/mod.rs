@@ -11,6 +11,7 @@ pub mod solve;
 pub mod svg;
 pub mod sweep;
 pub mod table;
+mod telling;
 pub mod test;
 pub mod verify;
 

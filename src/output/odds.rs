@@ -63,7 +63,7 @@ pub fn details(puzzle: &Puzzle, question: Question, worth: &Worth) -> String {
     format!("{}{worst}\n\n{}", exactly.unwrap_or_default(), spread(puzzle, &worth.spread, lost))
 }
 
-fn spread(puzzle: &Puzzle, Spread { wins, plays }: &Spread, lost: f64) -> String {
+pub fn spread(puzzle: &Puzzle, Spread { wins, plays }: &Spread, lost: f64) -> String {
     let mut shares = Vec::new();
     let mut rest = 1.0 - lost;
     for (number, (cost, &share)) in wins.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{counted, counts_moves, grouped, logic, odds, stopped};
+use super::{counted, counts_moves, grouped, logic, odds, stopped, telling};
 use crate::driver::{Outcome, Puzzle, Solution};
 use crate::ir::Class;
 use crate::odds::Number;
@@ -31,7 +31,7 @@ pub fn body(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, style: Style) -
         (Verdict::Solved { solution, .. }, Some(finding)) => {
             logic::solve::body(puzzle, artist, solution, finding, style)
         }
-        (Verdict::Solved { solution, .. }, None) => solution_text(puzzle, artist, solution, style.steps),
+        (Verdict::Solved { solution, .. }, None) => solution_text(puzzle, artist, outcome, solution, style),
         _ => Styled::default(),
     }
 }
@@ -43,28 +43,38 @@ pub fn verdict(puzzle: &Puzzle, outcome: &Outcome) -> String {
 }
 
 /// The solution between blank lines, with the states that go with it.
-fn solution_text(puzzle: &Puzzle, artist: &Artist, solution: &Solution, steps: bool) -> Styled {
-    let mut text = Styled::default();
+fn solution_text(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, solution: &Solution, style: Style) -> Styled {
+    let Style { steps, is_brief } = style;
     let moves = solution.moves.as_deref().unwrap_or_default();
     let drawn = |title: String, state, moves| Styled::from(format!("\n{title}:\n")) + artist.draw(state, moves).text();
-    let is_cover = puzzle.rules.class == Class::Cover;
-    if let Some(start) = solution.states.first().filter(|_| steps || !is_cover) {
-        text += drawn("Start".into(), start, &[]);
+    if let Some(opening) = (is_brief && !steps).then(|| telling::abridged(puzzle, outcome, solution)).flatten() {
+        return opening.into();
+    } else if let Some(last) = solution.states.last().filter(|_| puzzle.rules.class == Class::Cover && !steps) {
+        let listed =
+            if is_brief && puzzle.program.board.is_some() { String::new() } else { format!("\n{}", solution.text) };
+        return Styled::from("\n".to_owned()) + artist.draw(last, moves).text() + listed;
     }
+    let mut text = solution.states.first().map(|start| drawn("Start".into(), start, &[])).unwrap_or_default();
     text += format!("\n{}", solution.text);
     // A move with choices is longer than its letter.
     if moves.len() > 1 && moves.iter().all(|text| text.chars().count() == 1) && Notation::are_lettered(&puzzle.program)
     {
         text += format!("\nAs one word:\n{}\n", moves.concat());
     }
+    let sayings = telling::sayings(puzzle, solution);
     if steps {
-        for (number, (action, after)) in (1..).zip(moves.iter().zip(solution.states.iter().skip(1))) {
+        for (number, (action, after)) in
+            (1..).zip(sayings.as_deref().unwrap_or(moves).iter().zip(solution.states.iter().skip(1)))
+        {
             text += drawn(format!("After move {number}, {action}"), after, &moves[..number]);
         }
         for (number, knowledge) in (1..).zip(&solution.knowledge) {
             text += knowledge_text(puzzle, number, knowledge);
         }
-    } else if let [_, .., last] = &solution.states[..] {
+        return text;
+    }
+    text += sayings.map(|sayings| format!("\nIn words:\n{}", telling::numbered(&sayings))).unwrap_or_default();
+    if let [_, .., last] = &solution.states[..] {
         text += drawn("End".into(), last, moves);
     }
     text
@@ -96,8 +106,11 @@ fn summary(puzzle: &Puzzle, outcome: &Outcome) -> String {
         return limit + &odds::summary(puzzle, outcome, odds);
     }
     match &outcome.answer.verdict {
+        Verdict::Solved { cost, .. } if let Some(packed) = telling::packed(puzzle, *cost) => limit + &packed,
         Verdict::Solved { cost, .. } => {
-            let amount = if is_unit {
+            let amount = if puzzle.program.board.is_some() {
+                format!("with {}", counted(cost, "piece"))
+            } else if is_unit {
                 format!("in {}", counted(cost, "move"))
             } else {
                 format!("at a cost of {}", grouped(cost))

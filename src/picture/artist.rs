@@ -36,7 +36,12 @@ impl<'p> Artist<'p> {
     pub fn draw_laid(&self, state: &[u16], laid: &[usize]) -> Picture {
         let Program { board, world, .. } = self.program;
         let mut panels = Vec::from_iter(board.iter().map(|board| packing::panel(board, state, laid)));
-        panels.extend(self.shown(state).unwrap_or_default());
+        for panel in self.shown(state).unwrap_or_default() {
+            match panels.first_mut().filter(|_| panel.is_under && board.is_some()) {
+                Some(board) => board.print_on(panel),
+                None => panels.push(panel),
+            }
+        }
         if panels.is_empty() {
             let variables = world.layout.variables.iter();
             panels.extend(variables.map(|variable| show::plain(&variable.name, &variable.value, &world.layout, state)));
@@ -69,6 +74,11 @@ impl<'p> Artist<'p> {
             }
         }
         picture
+    }
+
+    /// The `show`s alone, for a state that play may never reach. If they fail, it is empty.
+    pub fn draw_if_fit(&self, state: &[u16]) -> Picture {
+        Picture { panels: self.shown_unless_unfit(state).unwrap_or_default(), legend: Vec::new() }
     }
 
     /// What went wrong in a `show` so far.

@@ -51,6 +51,19 @@ pub struct Panel {
     pub key: String,
     /// With these it is drawn as a grid on paper.
     pub marks: Option<Marks>,
+    /// The names of the values that are drawn under other labels, each with an item that shows it.
+    pub meanings: Vec<(String, usize)>,
+    /// Its labels are printed on the board, to be covered by pieces.
+    pub is_under: bool,
+    pub pose: Pose,
+}
+
+/// How a solid is looked at.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pose {
+    pub quarter_turns: u8,
+    /// Its layers are lifted off one another.
+    pub is_apart: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -145,6 +158,34 @@ impl Panel {
         };
         let pieces = self.items.iter().filter_map(|item| Some((item.piece?, item.clone()))).into_group_map();
         pieces.into_iter().sorted_by_key(|(number, _)| *number).map(apart).collect()
+    }
+
+    fn posed(&self) -> Self {
+        let mut posed = self.clone();
+        let block = self.block.unwrap_or(1);
+        for _ in 0..self.pose.quarter_turns % 4 {
+            let [_, rows, _] = posed.extent();
+            posed.items.iter_mut().for_each(|item| item.cell = [item.cell[0], item.cell[2], rows - 1 - item.cell[1]]);
+        }
+        let [_, rows, columns] = posed.extent();
+        let gap = if self.pose.is_apart { ((rows + columns) / block / 3 + 1) * block } else { 0 };
+        posed.items.iter_mut().for_each(|item| item.cell[0] += item.cell[0] / block * gap);
+        posed
+    }
+
+    /// Prints the labels of another panel on the empty cells of a board, and adds its other cells.
+    fn print_on(&mut self, print: Self) {
+        for mut item in print.items {
+            match self.items.iter_mut().find(|own| own.key == item.key) {
+                Some(own) if own.piece.is_none() => own.clue = item.label,
+                Some(_) => {}
+                None => {
+                    (1..3).for_each(|axis| item.cell[axis] += print.origin[axis - 1] - self.origin[axis - 1]);
+                    self.items.push(Item { place: None, ..item });
+                }
+            }
+        }
+        *self = show::settled(std::mem::take(self));
     }
 
     /// How many layers, rows and columns it has.

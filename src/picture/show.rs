@@ -38,6 +38,16 @@ pub(super) fn shown(evaluator: &mut Evaluator, show: &Show, state: &[u16]) -> Fa
         None => Ok(false),
     };
     panel.is_round = is_on(evaluator, "round")? || matches!(panel.arrangement, Arrangement::Ring | Arrangement::Oval);
+    panel.is_under = is_on(evaluator, "under")?;
+    let is_renamed = |&at: &usize| {
+        let name = words(&values[at]);
+        matches!(values[at], Value::Member(..) | Value::Text(_))
+            && name.len() > 1
+            && name != panel.items[at].label
+            && !panel.items[at].is_vacant()
+    };
+    let renamed = (0..values.len()).unique_by(|&at| &values[at]).filter(is_renamed);
+    panel.meanings = renamed.map(|at| (words(&values[at]).replace('_', " "), at)).sorted().collect();
     if is_on(evaluator, "numbered")? {
         panel.items.iter_mut().for_each(|item| item.note = words(&item.key));
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::refusal;
+use super::turns::{Position, Turns, Wanted};
+use super::{refusal, story};
 use crate::diagnostic::Failure;
 use crate::driver::referee::{Continuation, Record};
 use crate::driver::{Lookahead, Loss, Outcome, Puzzle, Searcher};
@@ -18,6 +19,93 @@ use crate::solution::{Plan, Strategy, asked};
 
 /// How long the adversary may think before it settles for the worst that it has found.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// How long a first hint may take, and the answer to whether the game can still be won.
+const FIRST_THOUGHTS: Duration = Duration::from_millis(1200);
+const CHECKING: Duration = Duration::from_secs(10);
+
+pub struct Hint {
+    /// As it is entered.
+    pub text: String,
+    pub words: String,
+}
+
+impl Turns<'_> {
+    /// Nothing if it `is_hurried` and has found nothing yet. With more time, a hurried plan is replaced.
+    pub fn hint(&mut self, now: &mut Position, is_hurried: bool) -> Result<Option<Hint>, Failure> {
+        let limits = self.referee.limits;
+        let limits = &if is_hurried { limits.with_time(Some(FIRST_THOUGHTS)) } else { limits.clone() };
+        let hint = match &now.wanted {
+            _ if now.outcome.is_won() => return Err(refusal("the puzzle is solved already")),
+            Wanted::Choice(_) => self.best_choice(now, limits),
+            Wanted::Move => self.best_move(now, is_hurried, limits),
+            Wanted::Entry => self.best_entry(now, limits),
+            _ => return Err(refusal("only you can say what happened")),
+        };
+        match hint {
+            Err(Failure::Stopped(Stop::Time) | Failure::StoppedCompiling(Stop::Time, _)) if is_hurried => Ok(None),
+            hint => hint.map(Some),
+        }
+    }
+
+    /// Does what the hint says, without replacing a plan that there is.
+    pub fn next(&mut self, now: &mut Position) -> Result<Position, Failure> {
+        let has_plan = now.guide.as_ref().is_some_and(|guide| guide.next_move().is_some());
+        let hint = self.hint(now, has_plan)?.ok_or(Stop::Time)?;
+        match now.wanted {
+            Wanted::Choice(_) => self.choose(now, &hint.text),
+            Wanted::Entry => self.enter_values(now, &hint.text),
+            _ => {
+                let call = self.notation.playable(&hint.text, None)?;
+                self.play(now, call)
+            }
+        }
+    }
+
+    /// Whether the game can still be won, if that is found out in time.
+    pub fn can_be_won(&mut self, now: &Position, time: Option<Duration>) -> Result<Option<bool>, Failure> {
+        let limits = &self.referee.limits.with_time(time.or(Some(CHECKING)));
+        let can = match now.wanted {
+            _ if now.outcome.is_won() || now.guide.is_some() && self.puzzle.question == Question::Worst => Ok(true),
+            Wanted::Entry => self.clash(now, limits).map(|clash| clash.is_none()),
+            Wanted::Choice(_) => best(self.puzzle, &now.record, &now.outcome, limits).map(|choice| choice.is_some()),
+            Wanted::Move => solve(self.puzzle, &now.record, &now.outcome, Effort::Quick, limits).and_then(|outcome| {
+                let stop = outcome.answer.stopped.unwrap_or(Stop::Time);
+                if outcome.is_unsolvable() { Ok(false) } else { outcome.cost().map(|_| true).ok_or(stop.into()) }
+            }),
+            _ => return Err(refusal("first say what happened")),
+        };
+        match can {
+            Err(Failure::Stopped(stop) | Failure::StoppedCompiling(stop, _)) if stop != Stop::Interrupted => Ok(None),
+            can => can.map(Some),
+        }
+    }
+
+    fn best_move(&mut self, now: &mut Position, is_hurried: bool, limits: &Limits) -> Result<Hint, Failure> {
+        if now.guide.as_ref().is_none_or(|guide| guide.next_move().is_none() || guide.was_hurried && !is_hurried) {
+            now.guide = Some(Guide::find(self.puzzle, &now.record, &now.outcome, limits)?);
+        }
+        let (text, left) = now.guide.as_ref().and_then(Guide::next_move).ok_or_else(|| refusal("no move is needed"))?;
+        let call = self.notation.playable(&text, None)?;
+        let words = story::move_words(&self.puzzle.program, &call.action, call.power, &now.outcome.states);
+        Ok(Hint { text, words: format!("{words} ({left})") })
+    }
+
+    fn best_choice(&mut self, now: &Position, limits: &Limits) -> Result<Hint, Failure> {
+        let Wanted::Choice(offers) = &now.wanted else { unreachable!("a choice is wanted") };
+        let planned = match (&now.guide, &offers[0].0) {
+            (Some(guide), Event::Chose { site, .. }) => guide.next_choice(*site).map(String::from),
+            _ => None,
+        };
+        let text = match planned {
+            Some(text) => text,
+            None => best(self.puzzle, &now.record, &now.outcome, limits)?
+                .ok_or_else(|| refusal("no choice is sure to win from here"))?
+                .to_string(),
+        };
+        let said = offers.iter().find(|offer| offer.0.chosen().is_some_and(|value| value.to_string() == text));
+        Ok(Hint { words: said.and_then(|offer| offer.1.clone()).unwrap_or_else(|| text.clone()), text })
+    }
+}
 
 /// A solution from some earlier position, for as long as play keeps to it.
 #[derive(Clone)]
@@ -26,12 +114,14 @@ pub struct Guide {
     plan: Plan,
     is_list: bool,
     is_optimal: bool,
+    /// Time ran out on it, so a longer search may do better.
+    pub was_hurried: bool,
     question: Question,
 }
 
 impl Guide {
     pub fn find(puzzle: &Puzzle, record: &Record, now: &Continuation, limits: &Limits) -> Result<Self, Failure> {
-        let outcome = solve(puzzle, record, now, limits)?;
+        let outcome = solve(puzzle, record, now, Effort::Balanced, limits)?;
         let is_optimal = outcome.is_optimal();
         let question = puzzle.question;
         let stopped = outcome.answer.stopped;
@@ -43,7 +133,14 @@ impl Guide {
                     Some(strategy) => strategy,
                     None => puzzle.verifier(limits.clone()).read_own(&solution.text)?.strategy,
                 };
-                Ok(Self { plan: strategy.start.clone(), strategy: Arc::new(strategy), is_list, is_optimal, question })
+                Ok(Self {
+                    plan: strategy.start.clone(),
+                    strategy: Arc::new(strategy),
+                    is_list,
+                    is_optimal,
+                    was_hurried: !is_optimal && stopped == Some(Stop::Time),
+                    question,
+                })
             }
             Verdict::Unsolvable { .. } if question.is_chance() => Err(refusal("no chance of winning is left")),
             Verdict::Unsolvable { .. } if puzzle.is_hidden() => Err(refusal("no strategy is sure to win from here")),
@@ -100,11 +197,17 @@ impl Guide {
     }
 }
 
-fn solve(puzzle: &Puzzle, record: &Record, now: &Continuation, limits: &Limits) -> Result<Outcome, Failure> {
+fn solve(
+    puzzle: &Puzzle,
+    record: &Record,
+    now: &Continuation,
+    effort: Effort,
+    limits: &Limits,
+) -> Result<Outcome, Failure> {
     let starts = now.weighted().into_iter().map(|(state, weight)| Start { weight, ..state.into() }).collect();
     let opening = puzzle.opening.clone().filter(|_| record.call.is_none());
     let puzzle = Puzzle { starts, opening, question: puzzle.question.after(record.spent()), ..puzzle.clone() };
-    Searcher::new(&puzzle, limits).solve(&puzzle, Effort::Balanced)
+    Searcher::new(&puzzle, limits).solve(&puzzle, effort)
 }
 
 /// The way that a move goes, when nobody reports it.
@@ -156,12 +259,7 @@ fn worst(
 }
 
 /// The best answer, unless all lose. `record` includes what the outcome showed.
-pub fn best(
-    puzzle: &Puzzle,
-    record: &Record,
-    outcome: &Continuation,
-    limits: &Limits,
-) -> Result<Option<Value>, Failure> {
+fn best(puzzle: &Puzzle, record: &Record, outcome: &Continuation, limits: &Limits) -> Result<Option<Value>, Failure> {
     let (loss, answer) = Lookahead::new(puzzle, &mut Searcher::new(puzzle, limits)).best(record, outcome)?;
     Ok(answer.filter(|_| loss != Loss::Infinite))
 }

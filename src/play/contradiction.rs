@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::turns::Position;
 use crate::diagnostic::Failure;
 use crate::driver::Puzzle;
 use crate::driver::referee::{Record, Referee};
@@ -12,15 +13,16 @@ use crate::reference::{Choice, End, Event};
 /// Beyond this many plays, no report is singled out.
 const MOST_PLAYS: usize = 1_000_000;
 
-/// `record` is the move under way, and `fits` says whether a play's further observations are those reported.
+/// `fits` says whether a play's further observations are those reported.
 pub fn explain(
     puzzle: &Puzzle,
     referee: &mut Referee,
-    record: &Record,
+    now: &Position,
     report: &str,
     fits: &dyn Fn(&str) -> bool,
 ) -> Result<String, Failure> {
-    let records = record.all();
+    let records = now.record.all();
+    let lines = now.line.all();
     let mut trusted = (0..records.len() - 1).filter(|&at| !sights(&records[at].events).is_empty()).collect_vec();
     if puzzle.starts.len().saturating_mul(records.len() * (trusted.len() + 1)) <= MOST_PLAYS {
         for doubted in trusted.clone() {
@@ -33,9 +35,9 @@ pub fn explain(
     if trusted.is_empty() {
         return Ok(format!("`{report}` cannot happen here, whatever the secret is"));
     }
-    let named = |&at: &usize| if at == 0 { records[0].story() } else { format!("move {at} ({})", records[at].story()) };
+    let named = |&at: &usize| if at == 0 { lines[0].text() } else { format!("move {at} ({})", lines[at].text()) };
     let earlier = trusted.iter().map(named).join(" and ");
-    Ok(format!("`{report}` contradicts {earlier}: no secret fits them all. If an earlier answer was wrong, `undo` it"))
+    Ok(format!("`{report}` contradicts {earlier}: no secret fits them all. If an earlier answer was wrong, undo it"))
 }
 
 fn is_possible(

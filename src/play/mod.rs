@@ -2,16 +2,26 @@
 
 mod advice;
 mod contradiction;
+mod forms;
 mod game;
+mod gestures;
 mod hand;
 mod motion;
+mod obstacles;
 mod offers;
-
+pub mod page;
+mod pencil;
+mod record;
+mod reports;
+mod scramble;
+mod status;
+mod story;
 #[cfg(feature = "cli")]
 pub mod terminal;
 mod turns;
 #[cfg(feature = "cli")]
 pub mod web;
+mod writing;
 
 use std::sync::Arc;
 use std::time::Duration;

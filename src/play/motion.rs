@@ -5,59 +5,59 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Game;
-use crate::ir::{Evaluator, Expr, ExprId, PlaceId, Rules, Step, Writes};
+use super::turns::Position;
+use crate::driver::referee::{Record, Referee};
+use crate::meaning::{PlaceId, State};
 use crate::picture::{Item, Picture};
+use crate::reference::{Call, Choice, Part, Telling};
 
-/// Pairs of a place and the place that its content came from.
-pub type Carriage = Vec<(PlaceId, PlaceId)>;
+/// A move of more parts is shown in one.
+const MOST_PARTS: usize = 8;
 
-impl Game {
-    /// What the last move carried where, read from its compiled form.
-    pub fn carriage(&self) -> Carriage {
-        let rules = &self.puzzle.rules;
-        let mut evaluator = Evaluator::new(&self.puzzle.rules.exprs);
-        let writes = self.last_writes(&mut evaluator).into_iter().flatten();
-        writes.filter_map(|&(place, value)| Some((place, source(rules, &mut evaluator, value)?))).collect()
-    }
-
-    /// Leaves the evaluator in the state before the move.
-    fn last_writes(&self, evaluator: &mut Evaluator) -> Option<&Writes> {
-        let rules = &self.puzzle.rules;
-        let record = &self.now.record;
-        let mut step = rules.moves.iter().find(|rule| rule.name == record.text && !self.puzzle.is_hidden())?.body;
-        let mut choices = record.choices().map(ToString::to_string);
-        evaluator.load(&self.now.outcome.origins.first()?.0);
-        loop {
-            step = match &rules.steps[step] {
-                Step::Test { condition, then, .. } if evaluator.holds(*condition) => *then,
-                Step::Test { otherwise: then, .. } | Step::Observe { then, .. } => *then,
-                Step::Choose { alternatives, .. } => {
-                    let choice = choices.next()?;
-                    alternatives.iter().find(|it| rules.labels[it.label as usize] == choice)?.then
-                }
-                Step::End(writes) => return Some(writes),
-                _ => return None,
-            };
-        }
-    }
+/// The parts of the move that led to a position, or with `is_back` of taking it back. There may be none.
+pub fn film(referee: &mut Referee, position: &Position, is_back: bool) -> Vec<Part> {
+    let (Some(call), [(before, _)], [after]) =
+        (&position.record.call, &position.outcome.origins[..], &position.outcome.states[..])
+    else {
+        return Vec::new();
+    };
+    let forwards =
+        Record { call: Some(Call { power: call.power.abs(), ..call.clone() }), ..(*position.record).clone() };
+    let (from, to) = if call.power < 0 { (after, before) } else { (before, after) };
+    let parts = parts(referee, from, &forwards, to);
+    if is_back == (call.power < 0) { parts } else { reversed(from, parts) }
 }
 
-/// The place that an expression copies in this state, perhaps renaming its value.
-fn source(rules: &Rules, evaluator: &mut Evaluator, value: ExprId) -> Option<PlaceId> {
-    match &rules.exprs[value] {
-        Expr::Place(place) => Some(*place),
-        Expr::Table(operand, _) => source(rules, evaluator, *operand),
-        Expr::Select(index, options) => {
-            let chosen = options[(evaluator.value(*index) - rules.exprs.range(*index).low) as usize];
-            source(rules, evaluator, chosen)
-        }
-        _ => None,
+/// Of a play from one state that ends in another.
+pub fn parts(referee: &mut Referee, from: &State, record: &Record, to: &State) -> Vec<Part> {
+    let plays = referee.narrated(from, record, Choice::Nothing, Telling::Strict).unwrap_or_default();
+    let play = plays.into_iter().find(|play| play.end.state() == Some(to));
+    let parts = play.and_then(|play| play.narration).map(|narration| narration.parts).unwrap_or_default();
+    if parts.len() > MOST_PARTS { vec![merged(parts, to)] } else { parts }
+}
+
+pub fn merged(parts: Vec<Part>, state: &State) -> Part {
+    let mut sources = FxHashMap::<PlaceId, PlaceId>::default();
+    for part in parts {
+        let carried = part.carriage.iter().map(|(to, from)| (*to, *sources.get(from).unwrap_or(from))).collect_vec();
+        sources.extend(carried);
     }
+    Part { state: state.clone(), carriage: sources.into_iter().sorted().collect() }
+}
+
+pub fn reversed(from: &State, parts: Vec<Part>) -> Vec<Part> {
+    let befores = [from].into_iter().chain(parts.iter().map(|part| &part.state));
+    let back = |(before, part): (&State, &Part)| Part {
+        state: before.clone(),
+        carriage: part.carriage.iter().map(|it| (it.1, it.0)).collect(),
+    };
+    let mut parts = befores.zip(&parts).map(back).collect_vec();
+    parts.reverse();
+    parts
 }
 
 /// Pairs of an item and the item that it was. Items that are worked out, and so have no place, go by their looks.
-pub fn journeys(before: &Picture, after: &Picture, carriage: &Carriage) -> Vec<(usize, usize)> {
+pub fn journeys(before: &Picture, after: &Picture, carriage: &[(PlaceId, PlaceId)]) -> Vec<(usize, usize)> {
     let sources: FxHashMap<PlaceId, PlaceId> = carriage.iter().copied().collect();
     let mut journeys = Vec::new();
     let mut first = (0, 0);

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::Game;
+use super::story::move_words;
 use super::turns::Wanted;
 use crate::driver::referee::{Record, Referee};
 use crate::ir::{Arrival, Evaluator, ExprId, Landing, Move, StepId, Turn};
@@ -18,7 +19,9 @@ const MOST_TRIALS: usize = 50_000;
 pub struct Offer {
     /// As it is entered.
     pub text: String,
-    pub action: Option<GroundMove>,
+    /// For a choice or a report.
+    pub said: Option<String>,
+    pub call: Option<Call>,
     /// The values that it names.
     pub arguments: Vec<Value>,
     /// Without secrets: the state that it leads to.
@@ -27,19 +30,35 @@ pub struct Offer {
 
 impl Game {
     pub fn offers(&self) -> Vec<Offer> {
-        let offer = |text, arguments| Offer { text, action: None, arguments, after: None };
-        let choice = |value: &Value| offer(value.to_string(), vec![value.clone()]);
-        match &self.now.wanted {
+        let offer = |text, said, arguments| Offer { text, said, call: None, arguments, after: None };
+        let choice = |(event, said): &(Event, Option<String>)| {
+            let value = event.chosen()?;
+            Some(offer(value.to_string(), said.clone(), vec![value.clone()]))
+        };
+        match &self.now().wanted {
             Wanted::Move => self.legal_moves(),
-            Wanted::Choice(offers) => offers.iter().filter_map(Event::chosen).map(choice).collect(),
-            Wanted::Report(outcomes) => outcomes.iter().map(|outcome| offer(outcome.text(), Vec::new())).collect(),
-            Wanted::Nothing => Vec::new(),
+            Wanted::Choice(offers) => offers.iter().filter_map(choice).collect(),
+            Wanted::Report(reports) => {
+                reports.iter().map(|it| offer(it.outcome.text(), Some(it.words.clone()), Vec::new())).collect()
+            }
+            Wanted::Entry | Wanted::Nothing => Vec::new(),
+        }
+    }
+
+    pub fn offer_words(&self, offer: &Offer) -> String {
+        let program = &self.puzzle.program;
+        match (&offer.call, &offer.said) {
+            (Some(call), _) if offer.text == program.call_text(&call.action, call.power) => {
+                move_words(program, &call.action, call.power, self.possible())
+            }
+            (None, None) => offer.arguments.iter().map(|value| program.plainly(value)).collect(),
+            (_, said) => said.as_ref().unwrap_or(&offer.text).clone(),
         }
     }
 
     /// What the offers are, as a heading.
     pub fn offers_heading(&self) -> &'static str {
-        match self.now.wanted {
+        match self.now().wanted {
             Wanted::Choice(_) => "Choices",
             Wanted::Report(_) => "Answers",
             _ => "Moves",
@@ -47,7 +66,7 @@ impl Game {
     }
 
     /// How to write the moves that are too many to list.
-    pub fn forms(&self) -> Vec<String> {
+    pub fn unlisted(&self) -> Vec<String> {
         let program = &self.puzzle.program;
         let form = |&id: &usize| {
             let parameters = &program.project.move_declaration(id)?.family.parameters;
@@ -71,8 +90,9 @@ impl Game {
                 ground = by_name.get(&rule.name).copied();
             }
             let Some(ground) = ground else { continue };
+            let call = || Some(Call { action: ground.clone(), power: rule.power.into() });
             let offer =
-                |text, after| Offer { text, action: Some(ground.clone()), arguments: ground.arguments.to_vec(), after };
+                |text, after| Offer { text, said: None, call: call(), arguments: ground.arguments.to_vec(), after };
             if self.puzzle.is_hidden() {
                 offers.extend(self.may_be_safe(rule, ground).then(|| offer(rule.name.clone(), None)));
                 continue;
@@ -98,7 +118,7 @@ impl Game {
         }
         let mut referee = Referee::new(&self.puzzle.program, &limits);
         let call = Call { action: ground.clone(), power: rule.power.into() };
-        let origins = referee.origins(self.now.outcome.weighted(), &call);
+        let origins = referee.origins(self.now().outcome.weighted(), &call);
         let record = Record { call: Some(call), text: String::new(), events: Vec::new(), previous: None };
         origins.and_then(|origins| referee.outcomes(&origins, &record)).is_ok()
     }

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Narration;
 use super::machine::{Machine, Thread};
 use crate::diagnostic::{Code, Diagnostic, Failure, Span};
 use crate::limits::Limits;
@@ -48,6 +49,8 @@ pub struct Play {
     pub end: End,
     /// For each secret on the way: how many of its picks go this way, and how many it has.
     pub odds: Vec<(usize, usize)>,
+    /// If the interpreter was asked for it.
+    pub narration: Option<Box<Narration>>,
 }
 
 impl Play {
@@ -97,9 +100,18 @@ pub enum Choice {
 /// Answers a `choose`, given the events so far and its site.
 pub type Chooser<'c> = &'c mut dyn FnMut(&[Event], u32) -> Choice;
 
+/// Whether plays come with a [`Narration`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Telling {
+    Silent,
+    Strict,
+    Lenient,
+}
+
 pub struct Interpreter<'p> {
     pub program: &'p Program,
     pub budget: Budget,
+    pub telling: Telling,
     /// For moves that were undone by going round their cycle: the state before each state on it.
     pub(super) undone: FxHashMap<(String, State), State>,
 }
@@ -107,7 +119,7 @@ pub struct Interpreter<'p> {
 impl<'p> Interpreter<'p> {
     /// The program must have no errors.
     pub fn new(program: &'p Program) -> Self {
-        Self { program, budget: program.budget.clone(), undone: FxHashMap::default() }
+        Self { program, budget: program.budget.clone(), telling: Telling::Silent, undone: FxHashMap::default() }
     }
 
     /// As [`Self::new`], under other limits than those that the program was compiled under.
@@ -136,6 +148,8 @@ impl<'p> Interpreter<'p> {
         let span = self.program.declared_name(call.action.origin).span;
         let mut plays = Vec::new();
         let mut thread = Thread::new(state.to_vec());
+        thread.narration =
+            (self.telling != Telling::Silent).then(|| Narration::new(state, self.telling == Telling::Lenient).into());
         thread.begin(call, skipped);
         let ran = Machine::new(self, chooser, span).run(thread, &mut |play| plays.push(play));
         ran.map(|()| plays).map_err(|fault| fault.into_failure(span))

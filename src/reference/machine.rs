@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::actions::Writer;
-use super::{Call, Choice, Chooser, End, Event, Interpreter, Play};
+use super::{Call, Choice, Chooser, End, Event, Interpreter, Narration, Play};
 use crate::diagnostic::{Code, Span};
 use crate::meaning::tree::{Binder, Block, Expr, GlobalKind, MoveCall, Pattern, Statement, StatementKind};
 use crate::meaning::values::Sequence;
@@ -23,12 +23,15 @@ pub(super) struct Thread<'p> {
     odds: Vec<(usize, usize)>,
     /// What a `do` has answered for the `choose`s to come, the next one last.
     answers: Vec<Value>,
+    pub narration: Option<Box<Narration>>,
 }
 
 #[derive(Clone)]
 enum Task<'p> {
     Run(&'p [Statement]),
     Bind(&'p Pattern, Value),
+    /// Notes what the statement at this span `says` of the last event.
+    Say(Span),
     Loop {
         pattern: &'p Pattern,
         items: Arc<Sequence>,
@@ -63,6 +66,7 @@ impl<'p> Thread<'p> {
             events: Vec::new(),
             odds: Vec::new(),
             answers: Vec::new(),
+            narration: None,
         }
     }
 
@@ -74,6 +78,15 @@ impl<'p> Thread<'p> {
     pub fn begin_block(&mut self, body: &'p [Statement], parameters: &'p [Binder], arguments: &[Value]) {
         self.control.push(Task::Run(body));
         self.control.extend(parameters.iter().zip(arguments).map(|(it, value)| Task::Bind(&it.pattern, value.clone())));
+    }
+
+    /// Between the calls of the outermost move, one part of it ends and another begins.
+    fn end_part(&mut self) {
+        if let Some(narration) = &mut self.narration
+            && !self.control.iter().any(|task| matches!(task, Task::Return { .. }))
+        {
+            narration.end_part(&self.state);
+        }
     }
 
     /// Adds the way from the outermost move to the fault.
@@ -138,7 +151,7 @@ impl<'m, 'p> Machine<'m, 'p> {
                 }
             };
             if let Some(end) = end {
-                visit(Play { events: thread.events, end, odds: thread.odds });
+                visit(Play { events: thread.events, end, odds: thread.odds, narration: thread.narration });
             }
         }
         Ok(())
@@ -146,6 +159,12 @@ impl<'m, 'p> Machine<'m, 'p> {
 
     fn evaluator<'a>(&'a mut self, thread: &'a mut Thread<'p>) -> Evaluator<'a> {
         Evaluator::new(self.program, &mut self.interpreter.budget, &mut thread.locals, Some(&thread.state))
+    }
+
+    /// Words that cannot be worked out are left unsaid.
+    fn said(&mut self, statement: Span, thread: &mut Thread<'p>) -> Option<String> {
+        let says = self.program.project.sayings.get(&statement)?;
+        self.evaluator(thread).checked(says, Value::string).ok()
     }
 
     fn perform(&mut self, task: Task<'p>, thread: &mut Thread<'p>) -> Fallible<Flow> {
@@ -166,8 +185,16 @@ impl<'m, 'p> Machine<'m, 'p> {
             }
             Task::Repeat { times: 0, .. } => {}
             Task::Repeat { action, times, skipped } => return self.repeat(action, times, skipped, thread),
-            Task::Leave { outer, .. } => thread.locals.leave(outer),
+            Task::Say(statement) => {
+                let words = self.said(statement, thread).map(|words| (thread.events.len() - 1, words));
+                thread.narration.iter_mut().for_each(|narration| narration.words.extend(words.clone()));
+            }
+            Task::Leave { outer, .. } => {
+                thread.locals.leave(outer);
+                thread.end_part();
+            }
             Task::Return { span, answers, .. } => {
+                thread.end_part();
                 if thread.answers.len() > answers {
                     return Err(
                         Fault::new(Code::WrongArguments, "this move is given more choices than it asks for").at(span)
@@ -239,6 +266,10 @@ impl<'m, 'p> Machine<'m, 'p> {
     fn statement(&mut self, statement: &'p Statement, thread: &mut Thread<'p>) -> Fallible<Flow> {
         let program = self.program;
         let span = statement.span;
+        if thread.narration.is_some() {
+            self.narrate(statement, thread);
+        }
+        let is_lenient = thread.narration.as_ref().is_some_and(|narration| narration.is_lenient);
         let mut evaluator = self.evaluator(thread);
         let ends_unless = |holds: bool, end| Ok(if holds { Flow::On } else { Flow::Ended(end) });
         match &statement.kind {
@@ -272,7 +303,12 @@ impl<'m, 'p> Machine<'m, 'p> {
                 thread.control.push(Task::Loop { pattern, items, next: 0, body });
             }
             StatementKind::Require(condition) => {
-                return ends_unless(evaluator.truth(condition, "a `require`")?, End::Illegal(span));
+                let holds = evaluator.truth(condition, "a `require`")?;
+                if !holds && thread.narration.is_some() {
+                    let words = self.said(span, thread);
+                    thread.narration.iter_mut().for_each(|narration| narration.refusals.push((span, words.clone())));
+                }
+                return ends_unless(holds || is_lenient, End::Illegal(span));
             }
             StatementKind::Assume(condition) => {
                 return ends_unless(evaluator.truth(condition, "an `assume`")?, End::Dropped);
@@ -294,6 +330,7 @@ impl<'m, 'p> Machine<'m, 'p> {
                 }
                 return Ok(Flow::Forked);
             }
+            StatementKind::Win if is_lenient => {}
             StatementKind::Win => return Ok(Flow::Ended(End::Won(std::mem::take(&mut thread.state)))),
             StatementKind::Do(call) => self.enter_move(call, span, thread)?,
             StatementKind::Call(id, arguments) => {
@@ -317,6 +354,29 @@ impl<'m, 'p> Machine<'m, 'p> {
             StatementKind::Broken => return Err(Fault::Echo),
         }
         Ok(Flow::On)
+    }
+
+    /// Notes what a statement is about to do. A fault is left for the statement itself to meet.
+    fn narrate(&mut self, statement: &'p Statement, thread: &mut Thread<'p>) {
+        let mut evaluator = self.evaluator(thread);
+        match &statement.kind {
+            StatementKind::Assign { target, operator: None, value } => {
+                if let (Ok(target), Ok(value), Some(narration)) =
+                    (evaluator.eval(target), evaluator.eval(value), &mut thread.narration)
+                {
+                    narration.assign(&target, &value);
+                }
+            }
+            StatementKind::Act(action, arguments) => {
+                let by = arguments.get(1).and_then(|by| evaluator.checked(by, Value::int).ok());
+                if let (Ok(arguments), Some(narration)) = (evaluator.eval_all(arguments), &mut thread.narration) {
+                    narration.act(*action, &arguments, by);
+                }
+            }
+            StatementKind::Observe(_) => thread.control.push(Task::Say(statement.span)),
+            StatementKind::Call(..) | StatementKind::Do(_) | StatementKind::Win => thread.end_part(),
+            _ => {}
+        }
     }
 
     fn enter_move(&mut self, call: &MoveCall, span: Span, thread: &mut Thread<'p>) -> Fallible<()> {
@@ -370,6 +430,9 @@ impl<'m, 'p> Machine<'m, 'p> {
         };
         let all = offered.iter().map(|(_, times)| times).sum();
         let take = |thread: &mut Thread<'p>, (value, times): &(Value, usize)| {
+            thread
+                .control
+                .extend((site.is_some() && is_asked && thread.narration.is_some()).then_some(Task::Say(span)));
             thread.control.push(Task::Bind(&binder.pattern, value.clone()));
             match site {
                 None => {

@@ -1,5 +1,6 @@
 //! Reads moves and values that were written outside a file: in a scramble or a solution.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::Call;
 use crate::diagnostic::{Code, Diagnostic, Failure, Source, Span, did_you_mean};
-use crate::meaning::{GroundMove, Program, Value};
+use crate::meaning::values::operators::order;
+use crate::meaning::{GroundMove, Program, Value, subsets_arguments};
 use crate::solution::{Reading, Vocabulary, comma_separated};
 use crate::syntax::{ast, parse_expression, parse_move};
 
@@ -145,15 +147,18 @@ impl<'p> Notation<'p> {
             return Err(self.unknown(&name.text, name.span).into());
         }
         let arguments: Vec<Value> = call.arguments.iter().map(|argument| self.evaluate(argument)).try_collect()?;
-        if let Some(action) =
-            self.program.find_move(&name.text, &arguments).map_err(|fault| fault.into_failure(whole))?
+        let find = |arguments: &[Value]| {
+            self.program.find_move(&name.text, arguments).map_err(|fault| fault.into_failure(whole))
+        };
+        if let Some(action) = find(&arguments)?
+            .map_or_else(|| find(&self.with_sets_sorted(&name.text, &arguments)), |found| Ok(Some(found)))?
         {
             let power = i64::from(call.power.unwrap_or(1));
             return Ok(Call { action, power: if call.inverse { -power } else { power } });
         }
         let mut fault = self.program.no_such_move(name, &arguments);
         if piece.is_some() {
-            fault = fault.label("the piece cannot lie on these cells, or they are not sorted");
+            fault = fault.label("the piece cannot lie on these cells");
         }
         let example =
             self.program.moves.iter().find(|action| self.program.declared_name(action.origin).text == name.text);
@@ -161,6 +166,25 @@ impl<'p> Notation<'p> {
             fault = fault.help(format!("one that exists is `{}`", self.program.move_text(example)));
         }
         Err(fault.into_failure(whole))
+    }
+
+    /// A subset may be written in any order, and so may the cells of a piece.
+    fn with_sets_sorted(&self, name: &str, arguments: &[Value]) -> Vec<Value> {
+        let project = &self.program.project;
+        let declaration = project.move_named(name).and_then(|(id, _)| project.move_declaration(id));
+        let is_set = |at: usize| match declaration {
+            Some(declaration) => {
+                declaration.family.parameters.get(at).is_some_and(|it| subsets_arguments(&it.items).is_some())
+            }
+            None => at + 1 == arguments.len(),
+        };
+        let sorted = |(at, argument): (usize, &Value)| match argument {
+            Value::List(items) if is_set(at) && items.windows(2).all(|pair| order(&pair[0], &pair[1]).is_ok()) => {
+                Value::list(items.iter().cloned().sorted_by(|a, b| order(a, b).unwrap_or(Ordering::Equal)).collect())
+            }
+            _ => argument.clone(),
+        };
+        arguments.iter().enumerate().map(sorted).collect()
     }
 
     fn unknown(&self, name: &str, span: Span) -> Diagnostic {

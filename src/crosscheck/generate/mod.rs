@@ -4,6 +4,7 @@ mod cover;
 mod hidden;
 mod pieces;
 mod ring;
+pub mod rules;
 
 use fastrand::Rng;
 use itertools::Itertools;

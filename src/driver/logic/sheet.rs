@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::driver::Puzzle;
 use crate::ir::{ExprId, PlaceId};
-use crate::meaning::logic::Condition;
+use crate::meaning::logic::{Condition, Given};
 use crate::picture::{LooseClue, Sheet};
 
 impl Puzzle {
@@ -15,8 +15,7 @@ impl Puzzle {
     /// For each place, the position that a clue gives it outright.
     pub fn givens(&self) -> Vec<Option<u16>> {
         let mut givens = vec![None; self.rules.places.len()];
-        let clues = self.rules.logic.constraints.iter().filter(|constraint| constraint.is_clue);
-        for (place, position) in clues.filter_map(|clue| self.given_by(clue.holds)) {
+        for (place, position) in self.declared_clues().iter().filter_map(|clues| self.values_given(clues)).flatten() {
             givens[place as usize] = Some(position);
         }
         givens
@@ -24,29 +23,37 @@ impl Puzzle {
 
     pub fn sheet(&self) -> Sheet {
         let program = &self.program;
-        let mut loose = vec![Vec::new(); program.sheet.clues.len()];
-        let mut are_givens = vec![true; loose.len()];
-        for (number, condition) in program.sheet.conditions.iter().enumerate() {
-            let Condition::Clue(given) = condition else { continue };
-            let (declaration, row) = given.clue;
-            let clues = &program.sheet.clues[declaration];
-            if program.project.shows.iter().any(|show| show.uses.contains(&clues.declaration)) {
-                continue;
-            }
-            let holds = self.rules.logic.constraints[number].holds;
-            let is_value =
-                |(place, position): (PlaceId, u16)| program.layout.domain(place)[position as usize] == given.value;
-            are_givens[declaration] &= self.given_by(holds).is_some_and(is_value);
-            loose[declaration].push(LooseClue {
-                name: program.project.globals[clues.declaration].name.text.clone(),
-                key: clues.keys.as_ref().map(|keys| keys[row].clone()),
-                value: given.value.clone(),
-                places: self.rules.exprs.support([holds]),
-                text: program.reason(number).text,
-            });
-        }
-        let loose = loose.into_iter().zip(are_givens).filter(|(_, are_givens)| !are_givens).map(|(clues, _)| clues);
-        Sheet { givens: self.givens(), loose: loose.collect() }
+        let declared = |given: &Given| &program.sheet.clues[given.clue.0];
+        let is_shown =
+            |given: &Given| program.project.shows.iter().any(|show| show.uses.contains(&declared(given).declaration));
+        let loose = |&(number, given): &(usize, &Given)| LooseClue {
+            name: program.project.globals[declared(given).declaration].name.text.clone(),
+            key: declared(given).keys.as_ref().map(|keys| keys[given.clue.1].clone()),
+            value: given.value.clone(),
+            places: self.rules.exprs.support([self.rules.logic.constraints[number].holds]),
+            text: program.reason(number).text,
+        };
+        let mut clues = self.declared_clues();
+        clues.retain(|clues| !is_shown(clues[0].1) && self.values_given(clues).is_none());
+        Sheet { givens: self.givens(), loose: clues.iter().map(|clues| clues.iter().map(loose).collect()).collect() }
+    }
+
+    /// For each declaration that has some given, those and their numbers among the conditions.
+    fn declared_clues(&self) -> Vec<Vec<(usize, &Given)>> {
+        let conditions = self.program.sheet.conditions.iter().enumerate();
+        let clues = conditions
+            .filter_map(|(number, it)| if let Condition::Clue(given) = it { Some((number, given)) } else { None })
+            .collect_vec();
+        clues.chunk_by(|a, b| a.1.clue.0 == b.1.clue.0).map(<[_]>::to_vec).collect()
+    }
+
+    /// Nothing unless each of them is just the value of a place.
+    fn values_given(&self, clues: &[(usize, &Given)]) -> Option<Vec<(PlaceId, u16)>> {
+        let value = |&(number, given): &(usize, &Given)| {
+            let (place, position) = self.given_by(self.rules.logic.constraints[number].holds)?;
+            (self.program.layout.domain(place)[position as usize] == given.value).then_some((place, position))
+        };
+        clues.iter().map(value).collect()
     }
 
     fn given_by(&self, holds: ExprId) -> Option<(PlaceId, u16)> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::diagnostic::{Code, Diagnostic, Failure, Source};
 use crate::driver::Puzzle;
-use crate::ir::PlaceId;
+use crate::ir::{Evaluator, PlaceId};
 use crate::limits::Limits;
 use crate::reference::verify::{Marker, Marks};
 use crate::search::Effort;
@@ -55,6 +55,21 @@ impl Puzzle {
             marks.broken.extend(marks.best.map(|_| objective.constraint));
         }
         Ok(marks)
+    }
+
+    /// The constraints of which some part reads only places that are known, and fails.
+    pub fn plainly_broken(&self, known: &[Option<u16>]) -> Vec<usize> {
+        let exprs = &self.rules.exprs;
+        let mut evaluator = Evaluator::new(exprs);
+        evaluator.load(&known.iter().map(|position| position.unwrap_or(0)).collect_vec());
+        let mut fails =
+            |part| !evaluator.holds(part) && exprs.support([part]).iter().all(|&place| known[place as usize].is_some());
+        self.rules
+            .logic
+            .constraints
+            .iter()
+            .positions(|it| exprs.conjuncts(it.holds).into_iter().any(&mut fails))
+            .collect()
     }
 
     /// Judges the conditions that read only places which are known.

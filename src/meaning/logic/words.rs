@@ -70,8 +70,12 @@ impl Program {
     }
 
     fn which(&self, bindings: &[(&Pattern, Value)]) -> Option<String> {
-        let value = |value: &Value| {
-            if value.has_places() && value.weight() < 5 { self.layout.notation(value) } else { value.brief() }
+        let value = |value: &Value| match value {
+            Value::List(items) if let [first, _, _, _, .., last] = &items[..] => {
+                format!("[{}, …, {}]", self.layout.notation(first), self.layout.notation(last))
+            }
+            _ if value.has_places() && value.weight() < 5 => self.layout.notation(value),
+            _ => value.brief(),
         };
         let mut settings = bindings.iter().map(|(pattern, item)| format!("{} = {}", pattern.text(), value(item)));
         (!bindings.is_empty()).then(|| settings.join(", "))

@@ -20,7 +20,7 @@ use crate::syntax::ast::{self, DeclarationKind as Ast};
 
 const SHOW_OPTIONS: &[&str] = &[
     "at", "colours", "labels", "caption", "frames", "grid", "joined", "numbered", "round", "clues", "notes", "regions",
-    "cages", "lines", "links", "top", "bottom", "left", "right",
+    "cages", "lines", "links", "top", "bottom", "left", "right", "under",
 ];
 
 pub(super) fn resolve(project: &mut Project, files: &[File]) {
@@ -281,7 +281,8 @@ impl Own {
             }
             Ast::Show { value, options } => {
                 resolver.setting = Setting::Show;
-                let options = resolver.options("`show`", options, SHOW_OPTIONS, &["joined", "numbered", "round"]);
+                let options =
+                    resolver.options("`show`", options, SHOW_OPTIONS, &["joined", "numbered", "round", "under"]);
                 let value = resolver.expr(value);
                 self.shows.push(Show { span, value, options, uses: std::mem::take(&mut resolver.uses) });
             }

@@ -12,9 +12,11 @@ use crate::syntax::parse_file;
 /// The standard library, by the names that `use` knows it by.
 pub const LIBRARY: &[(&str, &str)] = &[
     ("std/cube", include_str!("../../../puzzles/std/cube.puz")),
+    ("std/edges", include_str!("../../../puzzles/std/edges.puz")),
     ("std/grid", include_str!("../../../puzzles/std/grid.puz")),
     ("std/pentominoes", include_str!("../../../puzzles/std/pentominoes.puz")),
     ("std/sokoban", include_str!("../../../puzzles/std/sokoban.puz")),
+    ("std/sudoku", include_str!("../../../puzzles/std/sudoku.puz")),
 ];
 
 const DEEPEST_USE: usize = 100;

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use crate::driver::logic::{Generated, GivenUp, Wishes};
 use crate::meaning::logic::Condition;
-use crate::output::{counted, grouped, wrapped};
+use crate::output::{LINE_WIDTH, counted, grouped, wrapped};
 use crate::picture::Picture;
+use crate::solution::comma_separated;
 
 /// A `start` block under comments, so that it can be added to the file as it is.
 pub fn text(generated: &Generated, picture: &Picture, is_named: bool) -> String {
@@ -30,20 +31,17 @@ fn clues(generated: &Generated) -> usize {
 }
 
 fn broken_between_clues(statement: &str) -> String {
-    const LINE_WIDTH: usize = 100;
-    let mut lines = vec![String::from("    ")];
-    // A comma in a string is no place for a break.
-    let separator = if statement.contains('"') { "\n" } else { ", (" };
-    for (at, part) in statement.split(separator).enumerate() {
-        match lines.last_mut().filter(|line| at == 0 || line.len() + part.len() < LINE_WIDTH) {
-            Some(line) => line.extend([if at == 0 { "" } else { separator }, part]),
-            None => {
-                lines.last_mut().expect("there is a line").push(',');
-                lines.push(format!("        ({part}"));
-            }
+    let Some((head, clues)) = statement.strip_suffix(']').and_then(|it| it.split_once("= [")) else {
+        return format!("    {statement}\n");
+    };
+    let mut lines = vec![format!("    {head}= [")];
+    for (at, clue) in comma_separated(clues).into_iter().map(|range| clues[range].trim()).enumerate() {
+        match lines.last_mut().filter(|line| at == 0 || line.len() + clue.len() < LINE_WIDTH) {
+            Some(line) => line.extend([clue, ", "]),
+            None => lines.push(format!("        {clue}, ")),
         }
     }
-    lines.join("\n") + "\n"
+    format!("{}]\n", lines.iter().map(|line| line.trim_end()).join("\n").trim_end_matches(','))
 }
 
 pub fn json(generated: &Generated) -> Value {

@@ -78,6 +78,12 @@ impl<'a> Geometry<'a> {
             && panel.block.is_none()
             && panel.arrangement == Arrangement::Squares;
         let size = (if is_stretched { side.max(longest as f64 * 9.0 + 12.0) } else { side }, side);
+        // A long row of joined cells is narrowed, so that a small screen need not shrink its height too.
+        let [_, rows, columns] = panel.extent();
+        let is_long = is_stretched
+            && columns > 2 * rows + 8
+            && panel.items.iter().all(|item| item.piece.is_some() || item.is_vacant());
+        let size = if is_long && longest == 1 { (side * 0.4, side) } else { size };
         let mut geometry = Self { panel, size, centres: Vec::new(), track: None, layers: Vec::new() };
         match panel.arrangement {
             Arrangement::Ring | Arrangement::Oval => geometry.go_round(),
@@ -289,7 +295,13 @@ impl<'a> Geometry<'a> {
         if self.panel.arrangement == Arrangement::Triangles {
             y += CELL * 0.2 * pointing(item.cell);
         }
-        let room = if self.panel.is_round { self.size.0 - 12.0 } else { self.size.0 - 4.0 };
+        let room = if self.size.0 < self.size.1 {
+            self.size.0
+        } else if self.panel.is_round {
+            self.size.0 - 12.0
+        } else {
+            self.size.0 - 4.0
+        };
         let is_symbol = label.width() == 1 && !label.is_ascii() && !label.starts_with(char::is_alphabetic);
         let largest = self.size.1 * 0.3 + if is_symbol { 14.0 } else { 6.0 };
         let size = (room / label.width().max(1) as f64 / 0.68).min(largest);

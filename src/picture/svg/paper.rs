@@ -39,7 +39,7 @@ impl Geometry<'_> {
     /// The label, the clue and what is in the corner. A clue gives way to a label, and goes into the corner too.
     pub fn words(&self, at: usize) -> String {
         let item = &self.panel.items[at];
-        let is_shaded = item.label == SHADED && self.is_paper();
+        let is_shaded = item.label == SHADED && (self.is_paper() || item.colour.is_some());
         let (middle, aside) = match item.is_vacant() || is_shaded {
             true if is_shaded || !item.clue.is_empty() => (self.label(at, &item.clue, Ink::Given), ""),
             _ => (self.label(at, &item.label, item.ink), item.clue.as_str()),

@@ -7,7 +7,7 @@ mod ruling;
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Arrangement, Colour, Ink, Item, Panel, Picture, Styled};
+use super::{Arrangement, Colour, Ink, Item, Panel, Picture, SHADED, Styled};
 use canvas::{Canvas, MARGIN};
 use ruling::Ruling;
 
@@ -104,6 +104,7 @@ fn layer(panel: &Panel, spots: &[[usize; 3]], members: &[usize]) -> Canvas {
     let is_ruled = panel.marks.as_ref().is_some_and(|marks| !marks.lines.is_empty());
     let words = |item: &Item| {
         let label = match item.is_vacant() {
+            _ if item.label == SHADED && item.place.is_none() && !item.clue.is_empty() => &item.clue,
             true if !item.clue.is_empty() => &item.clue,
             true if is_ruled => " ",
             _ => &item.label,

@@ -11,7 +11,7 @@ use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlt
 use crossterm::{cursor, execute, queue};
 use itertools::Itertools;
 
-use super::{Request, WORDS, frame, is_numbered, offers, request, said};
+use super::{Request, WORDS, frame, hint, is_numbered, offers, request, rules, said};
 use crate::diagnostic::{Failure, harmless};
 use crate::host::on_deep_stack;
 use crate::limits::Limits;
@@ -69,6 +69,7 @@ impl Screen<'_> {
             words = match request(game, &line) {
                 Request::Game(command) => self.think(game, |game, limits| game.obey(command, limits))?.0,
                 Request::Solve => self.solve(game)?,
+                Request::Hint => self.think(game, hint)?.0,
                 Request::Say(words) => words,
                 Request::Quit => return Ok(()),
             };
@@ -126,7 +127,7 @@ impl Screen<'_> {
     fn read_line(&mut self, game: &Game) -> io::Result<Option<String>> {
         let offers = offers(game);
         let has_keys = is_numbered(game, &offers) && offers.len() <= 9;
-        let known = offers.iter().cloned().chain(game.forms()).chain(WORDS.map(String::from)).collect_vec();
+        let known = offers.iter().cloned().chain(game.unlisted()).chain(WORDS.map(String::from)).collect_vec();
         // What was typed before completion began to cycle, and how far it has gone.
         let mut line = String::new();
         let mut cycle = None::<(String, usize)>;
@@ -178,7 +179,9 @@ impl Screen<'_> {
 
     fn compose(&mut self, game: &Game, words: &str) {
         let recent = if game.puzzle.is_hidden() { RECENT_MOVES } else { 1 };
-        let text = Styled::from(heading(&game.puzzle)) + frame(game, words, recent, true) + format!("\n{KEYS}\n");
+        let text = Styled::from(heading(&game.puzzle) + &rules(game))
+            + frame(game, words, recent, true)
+            + format!("\n{KEYS}\n");
         self.shown = text.render(self.has_colour);
     }
 

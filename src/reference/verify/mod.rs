@@ -308,6 +308,7 @@ impl Beginning {
             events: self.seen.iter().cloned().map(Event::Saw).collect(),
             end: End::State(self.state.clone()),
             odds: Vec::new(),
+            narration: None,
         }
     }
 }

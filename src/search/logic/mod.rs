@@ -257,12 +257,7 @@ impl<'a> Solver<'a> {
         Ok(())
     }
 
-    /// Runs `work` on the same puzzle, but with "as good as this" for a constraint in place of its objective.
-    pub fn without_objective<T>(self, best: Option<i64>, work: impl FnOnce(Solver) -> T) -> T {
-        let (exprs, logic) = self.with_best(best);
-        work(Solver { exprs: &exprs, logic: &logic, ..self })
-    }
-
+    /// The same puzzle, but with "as good as this" for a constraint in place of its objective.
     fn with_best(self, best: Option<i64>) -> (Exprs, Logic) {
         let (mut exprs, mut logic) = (self.exprs.clone(), self.logic.clone());
         if let Some((objective, best)) = logic.objective.take().zip(best) {
