@@ -83,13 +83,7 @@ fn blank(puzzle: &Puzzle, searcher: &Searcher<'_>, series: &mut Series<'_>) -> S
     let artist = searcher.artist(puzzle);
     let picture = puzzle.draw_start(&artist).text();
     series.console.report(artist.warnings());
-    let rules = puzzle
-        .program
-        .project
-        .introduction()
-        .lines()
-        .map(|paragraph| output::wrapped(paragraph, ""))
-        .collect::<String>();
+    let rules = puzzle.introduction().iter().map(|paragraph| output::wrapped(paragraph, "")).collect::<String>();
     series.print(
         puzzle,
         None,

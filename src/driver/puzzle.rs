@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::clues::clues;
 use super::restrict::restrict;
 use super::{GRACE, Solution, logic, usage};
@@ -11,6 +13,7 @@ use crate::diagnostic::{Diagnostic, Failure, Source, abridged};
 use crate::ir::{Class, Rules, Start};
 use crate::limits::Limits;
 use crate::lower::{self, Compiled};
+use crate::meaning::logic::Condition;
 use crate::meaning::tree::Block;
 use crate::meaning::{Budget, Program, Project, Settings};
 use crate::odds::Question;
@@ -141,6 +144,24 @@ impl Puzzle {
     pub fn title(&self) -> &str {
         let project = &self.program.project;
         project.title.as_ref().unwrap_or(&project.root.name)
+    }
+
+    /// The paragraphs of the opening comment. A riddle with no clues has its rules for clues, so they follow.
+    pub fn introduction(&self) -> Vec<String> {
+        let program = &self.program;
+        let is_statement = |condition: &Condition| match condition {
+            Condition::Rule { rule, .. } => {
+                program.sheet.clues.is_empty() && program.project.rules[*rule].clauses.is_empty()
+            }
+            _ => false,
+        };
+        let statements = program
+            .sheet
+            .conditions
+            .iter()
+            .positions(is_statement)
+            .map(|number| format!("• {}", program.reason(number).text));
+        program.project.introduction().into_iter().chain(statements).collect()
     }
 
     /// Whether there is anything that the player cannot see.

@@ -47,7 +47,7 @@ pub fn sheets(puzzle: &Puzzle, sheets: &[(String, Picture)]) -> String {
     let sheet = |(caption, picture): &(String, Picture)| {
         Figure::stack((!caption.is_empty()).then(|| Figure::remark(caption)).into_iter().chain([picture.figure()]), 4.0)
     };
-    page(puzzle, &puzzle.program.project.introduction(), Figure::flow(sheets.iter().map(sheet), PAGE_WIDTH))
+    page(puzzle, &puzzle.introduction().join("\n"), Figure::flow(sheets.iter().map(sheet), PAGE_WIDTH))
 }
 
 fn page(puzzle: &Puzzle, summary: &str, body: Figure) -> String {

@@ -64,6 +64,8 @@ pub struct Pose {
     pub quarter_turns: u8,
     /// Its layers are lifted off one another.
     pub is_apart: bool,
+    /// It goes below its layers, and not beside them.
+    pub is_below: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -74,10 +74,10 @@ impl Game {
                 orders.into_iter().chain(["What do you see?".into()]).join(" ")
             }
             Wanted::Choice(_) => format!("{seen}Now choose."),
-            _ if is_hidden => {
+            _ if is_hidden && self.possible().len() > 1 => {
                 format!("{seen}{spent} so far, and {} possible.", counted(self.possible().len(), "state"))
             }
-            _ => format!("{spent} so far."),
+            _ => format!("{seen}{spent} so far."),
         }
     }
 }

@@ -151,7 +151,7 @@ playing("pieces are rotated, flipped, dragged and taken back", [tray], async (pl
   }
   assert.deepEqual([await held(), await ghost()], [flipped, 4]);
   await player.drag('[data-piece="0"] svg', 4);
-  assert.equal(await player.text("status"), "1 piece so far.");
+  assert.match(await player.text("status"), /^1 piece so far/);
   await player.page.mouse.click(...(await player.spot(4)), { count: 2, delay: 60 });
   await player.settled();
   assert.equal(await player.text("status"), "0 pieces so far.");

@@ -134,14 +134,14 @@ impl Project {
         })
     }
 
-    /// The comment that opens the file, before or after its title: the rules in a person's words, a paragraph to a line.
-    pub fn introduction(&self) -> String {
+    /// The comment that opens the file, before or after its title: the rules in a person's words, by paragraphs.
+    pub fn introduction(&self) -> Vec<String> {
         let line_numbers = 1..=self.root.line_of(self.root.text.len());
         let lines = line_numbers.map(|number| self.root.text[self.root.line(number)].trim());
         let opening = lines.skip_while(|line| line.is_empty() || line.starts_with("puzzle "));
         let comments = opening.map_while(|line| line.strip_prefix('#')).map(str::trim).collect::<Vec<_>>();
         let paragraphs = comments.split(|line| line.is_empty()).filter(|lines| !lines.is_empty());
-        paragraphs.map(|lines| lines.join(" ")).collect::<Vec<_>>().join("\n")
+        paragraphs.map(|lines| lines.join(" ")).collect()
     }
 
     /// Resolves the statements of a `--state`, which run like a start block.

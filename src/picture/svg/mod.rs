@@ -37,7 +37,11 @@ impl Picture {
             parts.push(panel::draw(panel, first));
             first += panel.items.len();
             let flat = Figure::stack(parts, 4.0);
-            if panel.is_cubic { Figure::flow([flat, solid::draw(&panel.posed())], 900.0) } else { flat }
+            if panel.is_cubic {
+                Figure::flow([flat, solid::draw(&panel.posed())], if panel.pose.is_below { 0.0 } else { 900.0 })
+            } else {
+                flat
+            }
         };
         let legend =
             (!self.legend.is_empty()).then(|| Figure::stack(self.legend.iter().map(|line| Figure::line(line)), 0.0));

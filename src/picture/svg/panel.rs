@@ -22,6 +22,8 @@ pub(super) struct Geometry<'a> {
     /// Of a square cell, which widens for long labels.
     pub size: Point,
     pub centres: Vec<Point>,
+    /// It shows places, and they do not fill their box.
+    pub has_gaps: bool,
     /// For a ring or an oval: the radius of its bends, and half the length of its straights.
     track: Option<(f64, f64)>,
     /// The number and the top left corner of each layer, if there are several.
@@ -71,7 +73,8 @@ fn note((x, y): Point, anchor: &str, words: &str) -> String {
 
 impl<'a> Geometry<'a> {
     fn new(panel: &'a Panel) -> Self {
-        let longest = panel.items.iter().map(|item| item.label.width().max(item.note.width())).max().unwrap_or(0);
+        let longest =
+            panel.items.iter().map(|item| item.label.width().max(item.note.width() * 3 / 4)).max().unwrap_or(0);
         let side = CELL / (panel.block.unwrap_or(1) as f64).powf(0.75);
         let is_stretched = !panel.is_round
             && (panel.marks.is_none() || longest > 3)
@@ -83,8 +86,10 @@ impl<'a> Geometry<'a> {
         let is_long = is_stretched
             && columns > 2 * rows + 8
             && panel.items.iter().all(|item| item.piece.is_some() || item.is_vacant());
-        let size = if is_long && longest == 1 { (side * 0.4, side) } else { size };
-        let mut geometry = Self { panel, size, centres: Vec::new(), track: None, layers: Vec::new() };
+        let size = if is_long && longest == 1 { (side * 0.35, side * 1.3) } else { size };
+        let has_gaps =
+            (panel.items.len() as i64) < rows * columns && panel.items.iter().any(|item| item.place.is_some());
+        let mut geometry = Self { panel, size, has_gaps, centres: Vec::new(), track: None, layers: Vec::new() };
         match panel.arrangement {
             Arrangement::Ring | Arrangement::Oval => geometry.go_round(),
             _ => geometry.tile(),

@@ -6,6 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::panel::Geometry;
 use super::{FAINT_INK, INK, PEN, Point, bounds, escaped, through};
 use crate::picture::sheet::{Marks, Stroke};
+use crate::picture::show::ON;
 use crate::picture::{Arrangement, Ink, SHADED};
 
 const CLUE_SIZE: f64 = 17.0;
@@ -19,8 +20,17 @@ impl Geometry<'_> {
         self.panel.marks.is_some() && self.panel.arrangement == Arrangement::Squares && !self.panel.is_round
     }
 
+    /// Whether it is a sign that stands between the cells of a grid with gaps, and has no cell of its own.
+    fn is_sign(&self, at: usize) -> bool {
+        let item = &self.panel.items[at];
+        self.has_gaps && item.place.is_none() && item.colour.is_none() && item.label != SHADED
+    }
+
     pub fn cell(&self, at: usize) -> String {
         let item = &self.panel.items[at];
+        if self.is_sign(at) {
+            return format!(r#"<path d="{}Z" fill="none"/>"#, through(self.corners(at)));
+        }
         let is_ruled = self.panel.marks.as_ref().is_some_and(|marks| marks.lines.is_empty());
         let fill = match item.colour {
             Some(colour) => format!(r#"fill="{colour}""#),
@@ -40,6 +50,8 @@ impl Geometry<'_> {
     pub fn words(&self, at: usize) -> String {
         let item = &self.panel.items[at];
         let is_shaded = item.label == SHADED && (self.is_paper() || item.colour.is_some());
+        // A coloured ball needs no mark to say that it is there.
+        let is_shaded = is_shaded || item.label == ON && item.colour.is_some() && self.panel.is_round;
         let (middle, aside) = match item.is_vacant() || is_shaded {
             true if is_shaded || !item.clue.is_empty() => (self.label(at, &item.clue, Ink::Given), ""),
             _ => (self.label(at, &item.label, item.ink), item.clue.as_str()),
@@ -64,7 +76,8 @@ impl Geometry<'_> {
         let mut body = border(self.borders(&marks.cages, CAGE_INSET), r#"stroke-width=".9" stroke-dasharray="3 3""#);
         body += &border(self.borders(&marks.regions, 0.0), r#"stroke-width="2.5""#);
         if marks.lines.is_empty() && self.is_paper() {
-            body += &border(self.borders(&vec![Some(0); self.centres.len()], 0.0), r#"stroke-width="2.5""#);
+            let cells = (0..self.centres.len()).map(|at| (!self.is_sign(at)).then_some(0)).collect_vec();
+            body += &border(self.borders(&cells, 0.0), r#"stroke-width="2.5""#);
         }
         let corner = |[row, column]: [usize; 2]| (column as f64 * self.size.0, row as f64 * self.size.1);
         body.extend(marks.lines.iter().map(|(ends, stroke)| strands(ends.map(corner), stroke)));

@@ -118,7 +118,7 @@ impl Session {
             let program = table.game.puzzle.program.clone();
             let artist = Artist::new(&program, &Limits::default());
             view["title"] = json!(table.game.puzzle.title());
-            view["rules"] = program.project.introduction().lines().collect();
+            view["rules"] = table.game.puzzle.introduction().into();
             view["game"] = table.show(&artist, reply.as_ref().ok().and_then(|reply| reply.hint.as_deref()));
             view["game"]["canUndo"] = json!(table.game.can_undo() || !self.earlier.is_empty());
             view["game"]["scrambled"] = json!(

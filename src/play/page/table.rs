@@ -56,7 +56,7 @@ impl Table {
             writers: writers(&game.puzzle, &game.picture(&artist).places().collect::<Vec<_>>()),
             forms: many.filter_map(|id| Some((id, forms::form(&program, id)?))).collect(),
             swatches: palette::of_secrets(&game.puzzle, &artist),
-            pose: Pose::default(),
+            pose: Pose { is_below: true, ..Pose::default() },
             picture: Picture::default(),
             parts: Vec::new(),
             game,
@@ -156,7 +156,9 @@ impl Table {
             Action::Check => Command::Check,
             other => {
                 match other {
-                    Action::Pose { turns, apart } => self.pose = Pose { quarter_turns: turns % 4, is_apart: apart },
+                    Action::Pose { turns, apart } => {
+                        self.pose = Pose { quarter_turns: turns % 4, is_apart: apart, ..self.pose }
+                    }
                     Action::Easel { on } => {
                         self.canvas = (on && self.game.can_scramble()).then(|| self.game.possible()[0].clone())
                     }

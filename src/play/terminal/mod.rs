@@ -114,7 +114,7 @@ fn hint(game: &mut Game, limits: &Limits) -> Result<Reply, Failure> {
 }
 
 fn rules(game: &Game) -> String {
-    game.puzzle.program.project.introduction().lines().map(|paragraph| wrapped(paragraph, "")).collect()
+    game.puzzle.introduction().iter().map(|paragraph| wrapped(paragraph, "")).collect()
 }
 
 /// The words of a reply, and whether the command was carried out.

@@ -61,7 +61,6 @@ async function submit(form) {
 function peg(game, tag, label, mark) {
   const element = painted(make(tag, { className: "peg" }, label), game.swatches.find((swatch) => swatch.label === label));
   if (mark) element.append(make("small", {}, mark));
-  if (mark) element.dataset.mark = mark;
   return element;
 }
 

@@ -10,7 +10,7 @@ import * as writing from "./writing.js";
  */
 export function show(rules, game) {
   fill("rules", rules.map((paragraph) => make("p", {}, paragraph)));
-  const entries = game.meanings.map((swatch) => make("span", {}, painted(make("i", {}, swatch.label), swatch), swatch.words));
+  const entries = game.meanings.map((swatch) => make("span", {}, painted(make("i", {}, swatch.label === "■" ? "\u00a0" : swatch.label), swatch), swatch.words));
   fill("key", [...entries, game.key]);
   const how = controls(game);
   // What is on offer comes and goes, and the words should stay put.

@@ -47,6 +47,7 @@ export function tap(game, point) {
   const narrowed = chosen.filter((offer) => number !== undefined && offer.from.includes(number));
   if (number !== undefined && narrowed.length && narrowed.length < chosen.length) return pick(game, [...picked, number], true);
   const arriving = towards(chosen, picked[0], point);
+  if (arriving && number !== undefined && wouldRestOn(game, chosen, arriving, number)) return enter(arriving);
   if (arriving && (!isSource || arriving.to.includes(number) || number === undefined)) {
     const refused = number !== undefined && !arriving.to.includes(number) && !isNearer(arriving, picked[0], point);
     return refused ? attempt(game, picked[0], point) : enter(arriving);
@@ -103,6 +104,21 @@ function ends(offer, number) {
 function towards(offers, number, point) {
   const distance = (/** @type {Offer} */ offer) => stage.nearest(point, ends(offer, number)).distance;
   return offers.filter((offer) => distance(offer) < Infinity).sort((a, b) => distance(a) - distance(b)).at(0);
+}
+
+/**
+ * Whether the move puts the picked thing on the stack that this item is in. A thing that slides is put on none.
+ * @param {Game} game
+ * @param {Offer[]} offers all that the thing can do
+ * @param {Offer} offer
+ * @param {number} number
+ */
+function wouldRestOn({ items }, offers, offer, number) {
+  const steps = offers.flatMap(({ paths }) => paths.slice(0, 1)).map(([from, to]) => [1, 2].map((axis) => Math.abs(items[to].cell[axis] - items[from].cell[axis])));
+  const slides = steps.every((step) => step.includes(0)) && steps.some(([down, across]) => down + across === 1);
+  const [, row, column] = items[number].cell;
+  const isAbove = (/** @type {number} */ to) => items[to].cell[1] < row && Math.abs(items[to].cell[2] - column) * stage.items[number].getBoundingClientRect().width < stage.pitch();
+  return !slides && items[number].piece !== null && ends(offer, picked[0]).some(isAbove);
 }
 
 /**

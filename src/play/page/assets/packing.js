@@ -19,6 +19,8 @@ export function show(game) {
     button.onclick = (event) => event.detail === 0 && act({ action: "hold", piece: number });
     return button;
   }));
+  const held = /** @type {HTMLElement | null} */ (part("pieces").querySelector('[aria-pressed="true"]'));
+  if (held && view.hint) part("pieces").scrollLeft = held.offsetLeft - part("pieces").clientWidth / 2;
   fill("twists", game.twists.map((twist) => make("button", { id: twist, title: twist, onclick: () => act({ action: "twist", twist }) }, TWISTS[twist])));
   part("twists").hidden = !game.twists.length;
 }
