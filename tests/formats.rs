@@ -361,7 +361,7 @@ fn what_cannot_be_read_or_said_is_refused_by_name_and_line() {
         ("unknown.dlx", "alpha beta\nalpha bta\n".into()),
         ("open.xsb", "#####\n#@$. \n#####\n".into()),
         ("huge.sok", "#@$.999999#\n".into()),
-        ("spheres.xmpuzzle", BURR.replace("type=\"0\"", "type=\"2\"")),
+        ("prisms.xmpuzzle", BURR.replace("type=\"0\"", "type=\"1\"")),
         ("wide.dlx", "a\0 \0b\0".into()),
     ];
     let folder = Folder::with(&[]);

@@ -35,6 +35,7 @@ Examples:
   puzc solve rubiks-cube.puz --scramble \"R U R' U'\"
   puzc solve top-spin.puz --optimal --set 'endgame=0..<24'
   puzc solve jugs.puz --steps
+  puzc solve six-piece-burr.puz --count --apart
   puzc solve mastermind.puz --average
   puzc solve wordle.puz --chance --within 3 --opening crane
   puzc solve queens.puz --count --set n=10 --format json";
@@ -118,7 +119,8 @@ pub enum Command {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("long").args(["count", "optimal"]).multiple(true))]
+#[command(group = ArgGroup::new("long").args(["count", "optimal", "highest_level"]).multiple(true))]
+#[command(group = ArgGroup::new("counted").args(["count", "highest_level"]).multiple(true))]
 #[command(group = ArgGroup::new("asked").args(["average", "chance", "opening"]).multiple(true).conflicts_with_all(["count", "all", "checkpoint", "shard"]))]
 pub struct Solve {
     /// The puzzle, or - for standard input
@@ -139,6 +141,12 @@ pub struct Solve {
     /// Take only solutions that cost at most this. --all and --count then take all of those, not just the cheapest
     #[arg(long, value_name = "COST", allow_negative_numbers = true, value_parser = cost, conflicts_with_all = ["checkpoint", "shard"])]
     pub within: Option<u64>,
+    /// Take only the packings of cubes that come apart by sliding, and give the moves. Rotations are not tried
+    #[arg(long, conflicts_with_all = ["asked", "within", "blank"])]
+    pub apart: bool,
+    /// Count as --count --apart does, for the packing that takes the most moves to free a first part
+    #[arg(long, conflicts_with_all = ["asked", "within", "all", "quick", "optimal"])]
+    pub highest_level: bool,
     /// With --all: list one solution of each class under symmetry
     #[arg(long)]
     pub distinct: bool,
@@ -357,6 +365,14 @@ impl QuestionOptions {
 impl Solve {
     pub fn setup(&self) -> Result<Setup, Diagnostic> {
         Ok(Setup { scrambles: self.scrambles.clone(), ..self.question.setup(self.within, &self.puzzle)? })
+    }
+
+    pub fn is_count(&self) -> bool {
+        self.count || self.highest_level
+    }
+
+    pub fn is_apart(&self) -> bool {
+        self.apart || self.highest_level
     }
 
     pub fn effort(&self) -> Effort {

@@ -28,7 +28,8 @@ pub fn solve(arguments: &Solve, console: &Console, limits: &Limits) -> Result<St
     }
     searcher.keeps_steps = arguments.steps || !puzzle.is_logic();
     searcher.within = arguments.within;
-    let outcome = match arguments.count {
+    searcher.is_apart = arguments.is_apart();
+    let outcome = match arguments.is_count() {
         true => searcher.count(&puzzle, arguments.distinct || puzzle.symmetries.unproved.is_empty())?,
         false => searcher.solve(&puzzle, arguments.effort())?,
     };

@@ -19,7 +19,7 @@ pub struct LongRunOptions {
     #[arg(long, value_name = "PATH", value_hint = ValueHint::FilePath, requires = "long", conflicts_with = "all")]
     pub checkpoint: Option<PathBuf>,
     /// Do part I of N of --count, for `puzc merge`
-    #[arg(long, value_name = "I/N", value_parser = shard, requires = "count", conflicts_with = "all")]
+    #[arg(long, value_name = "I/N", value_parser = shard, requires = "counted", conflicts_with = "all")]
     pub shard: Option<Shard>,
 }
 
@@ -61,6 +61,10 @@ pub fn count(
 }
 
 pub fn prove(file: &Path, puzzle: &Puzzle, searcher: &Searcher<'_>, series: &Series<'_>) -> Result<Outcome, Failure> {
+    if searcher.is_apart {
+        let refusal = usage("with `--apart`, only a count has a checkpoint");
+        return Err(refusal.help("use `--count` or `--highest-level`").into());
+    }
     insist_on_one_case(series)?;
     let outcome = long_run::prove(puzzle, searcher, Rc::new(file.to_owned()))?;
     if outcome.answer.stopped.is_some() && !outcome.is_optimal() {
@@ -80,7 +84,7 @@ fn insist_on_one_case(series: &Series<'_>) -> Result<(), Failure> {
 pub fn merge(arguments: &Merge, console: &Console) -> Result<Status, Failure> {
     let merged = long_run::merge(&console.sources.host, &arguments.results)?;
     console.result(|| output::long_run::merged_text(&merged), || output::long_run::merged_json(&merged));
-    Ok(if merged.solutions.bits() == 0 { Status::Negative } else { Status::Success })
+    Ok(if merged.is_unsolvable() { Status::Negative } else { Status::Success })
 }
 
 fn shard(text: &str) -> Result<Shard, String> {

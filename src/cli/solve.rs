@@ -17,7 +17,7 @@ use crate::picture::Styled;
 use crate::search::Verdict;
 
 pub fn run(arguments: &Solve, console: &Console, limits: &Limits) -> Result<Status, Failure> {
-    if arguments.distinct && !arguments.all && !arguments.count {
+    if arguments.distinct && !arguments.all && !arguments.is_count() {
         return Err(usage("`--distinct` goes with `--all`")
             .help("add `--all` to list solutions, or use `--count`")
             .into());
@@ -26,6 +26,7 @@ pub fn run(arguments: &Solve, console: &Console, limits: &Limits) -> Result<Stat
     series::run(&arguments.file, &setup, console, limits, |puzzle, searcher, series| {
         searcher.keeps_steps = arguments.steps;
         searcher.within = arguments.within;
+        searcher.is_apart = arguments.is_apart();
         if series.is_single() {
             console.report(start_is_goal(&puzzle.rules, &puzzle.starts));
         }
@@ -46,11 +47,11 @@ fn solve(
     series: &mut Series<'_>,
 ) -> Result<Status, Failure> {
     let distinct = arguments.distinct || puzzle.symmetries.unproved.is_empty();
-    if arguments.count && arguments.long_run.are_given() {
+    if arguments.is_count() && arguments.long_run.are_given() {
         return long_run::count(&arguments.long_run, distinct, puzzle, searcher, series);
     }
     let outcome = match &arguments.long_run.checkpoint {
-        _ if arguments.count => searcher.count(puzzle, distinct)?,
+        _ if arguments.is_count() => searcher.count(puzzle, distinct)?,
         Some(file) => long_run::prove(file, puzzle, searcher, series)?,
         None => searcher.solve(puzzle, arguments.effort())?,
     };
@@ -61,9 +62,9 @@ fn solve(
     let style = series.console.style(arguments.steps);
     series.print(
         puzzle,
-        (!arguments.steps).then(|| Entry::of_outcome(&outcome, arguments.count)),
-        || output::solve::text(puzzle, &artist, &outcome, style),
-        || output::solve::json(puzzle, &outcome, arguments.steps),
+        (!arguments.steps && !arguments.is_apart()).then(|| Entry::of_outcome(&outcome, arguments.is_count())),
+        || output::apart::text(puzzle, &artist, &outcome, style),
+        || output::apart::json(puzzle, &outcome, arguments.steps),
     );
     series.console.report(artist.warnings());
     Ok(status(&outcome, has_all(arguments, &outcome)))
@@ -72,7 +73,7 @@ fn solve(
 /// Whether a solution came with all that was asked for.
 pub(super) fn has_all(arguments: &Solve, outcome: &Outcome) -> bool {
     let lacks_steps = arguments.steps && outcome.finding.as_ref().is_some_and(|finding| finding.stopped.is_some());
-    if arguments.count {
+    if arguments.is_count() {
         outcome.counts.is_some()
     } else {
         !lacks_steps && (!arguments.optimal || outcome.is_optimal())
@@ -102,13 +103,13 @@ fn blank(puzzle: &Puzzle, searcher: &Searcher<'_>, series: &mut Series<'_>) -> S
 fn list(arguments: &Solve, puzzle: &Puzzle, searcher: &mut Searcher<'_>, console: &Console) -> Result<Status, Failure> {
     let artist = searcher.artist(puzzle);
     let mut listed = 0u64;
-    let json = |outcome: &Outcome| output::solve::json(puzzle, outcome, arguments.steps);
+    let json = |outcome: &Outcome| output::apart::json(puzzle, outcome, arguments.steps);
     let rest = searcher.list(puzzle, arguments.distinct, &mut |outcome| {
         let Verdict::Solved { cost, .. } = &outcome.answer.verdict else { return ControlFlow::Continue(()) };
         listed += 1;
         let text = || {
             let heading = if listed == 1 { heading(puzzle) } else { String::new() };
-            let body = output::solve::body(puzzle, &artist, &outcome, console.style(arguments.steps));
+            let body = output::apart::body(puzzle, &artist, &outcome, console.style(arguments.steps));
             let cost = if puzzle.is_logic() { String::new() } else { format!(", at a cost of {cost}") };
             Styled::from(format!("{heading}\nSolution {listed}{cost}\n")) + body
         };
@@ -123,7 +124,7 @@ fn list(arguments: &Solve, puzzle: &Puzzle, searcher: &mut Searcher<'_>, console
     };
     let text = || match outcome.answer.stopped.filter(|_| listed > 0) {
         Some(stop) => format!("\n{} after {total}; there may be more.\n", output::stopped(stop)).into(),
-        None => Styled::from(heading(puzzle)) + output::solve::text(puzzle, &artist, &outcome, console.style(false)),
+        None => Styled::from(heading(puzzle)) + output::apart::text(puzzle, &artist, &outcome, console.style(false)),
     };
     console.report(outcome.warnings.iter().filter(|warning| warning.is_error()).cloned());
     console.result(text, || json(&outcome));

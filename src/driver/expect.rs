@@ -16,7 +16,9 @@ use crate::lower;
 use crate::meaning::tree::Expectation;
 use crate::meaning::{Measure, Project, Setting, Settings, Value};
 use crate::odds::Question;
+use crate::search::cover::apart::Sifted;
 use crate::search::{Count, Counts, Effort, Explored, Scope, StateLayers, logic, parallel};
+use crate::solution::Level;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TestOptions {
@@ -90,7 +92,8 @@ fn check(
     if let Some(name) = &expectation.from {
         settings.start = project.start(name)?;
     }
-    let no_symmetry = options.no_symmetry && !expectation.measures.contains(&Measure::Distinct);
+    let no_symmetry =
+        options.no_symmetry && !expectation.measures.iter().any(|it| matches!(it, Measure::Distinct | Measure::Apart));
     settings.list_all = expectation.measures.contains(&Measure::Beliefs);
     let puzzle = Puzzle::compile(project, &settings, &Options { no_symmetry, ..Options::default() }, limits)?;
     let backend = options.backend.filter(|&backend| puzzle.check_backend(backend).is_ok());
@@ -101,6 +104,7 @@ fn check(
         expectation,
         outcome: None,
         counts: None,
+        sifted: None,
         exploration: None,
         beliefs: None,
         odds: FxHashMap::default(),
@@ -132,6 +136,7 @@ struct Results<'a> {
     expectation: &'a Expectation,
     outcome: Option<Outcome>,
     counts: Option<Counts>,
+    sifted: Option<Sifted>,
     exploration: Option<StateLayers>,
     beliefs: Option<u64>,
     odds: FxHashMap<Question, Value>,
@@ -192,6 +197,8 @@ impl Results<'_> {
             Measure::Cost => self.cost(true)?.map_or(Value::Endless, number),
             Measure::Solutions => count(&self.counts()?.solutions),
             Measure::Distinct => count(self.counts()?.distinct.as_ref().ok_or_else(too_many_symmetries)?),
+            Measure::Apart => number(self.sifted()?.classes.clone()),
+            Measure::Level => number(self.sifted()?.level().map_or(0, Level::first)),
             Measure::States => number(self.layers(None)?.iter().sum::<u64>()),
             Measure::Diameter => self.layers(None)?.len().saturating_sub(1).into(),
             Measure::Layers(depth) => Value::list(self.layers(depth)?.iter().copied().map(number).collect()),
@@ -254,6 +261,21 @@ impl Results<'_> {
             }
         };
         Ok(self.counts.insert(counts))
+    }
+
+    fn sifted(&mut self) -> Result<&Sifted, Failure> {
+        let sifted = match self.sifted.take() {
+            Some(sifted) => sifted,
+            None => {
+                self.puzzle.workshop().map_err(|error| self.blamed(error))?;
+                let mut searcher = Searcher::new(self.puzzle, self.searcher.problem.limits);
+                searcher.is_apart = true;
+                let outcome = searcher.count(self.puzzle, true)?;
+                self.counts = outcome.counts;
+                outcome.sifted.ok_or(outcome.answer.stopped.unwrap_or(Stop::Memory))?
+            }
+        };
+        Ok(self.sifted.insert(sifted))
     }
 
     fn layers(&mut self, depth: Option<usize>) -> Result<&[u64], Failure> {

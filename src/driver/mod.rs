@@ -1,6 +1,7 @@
 //! Takes a file through the compiler to a backend, and has the interpreter check what comes back. Knows nothing of
 //! the terminal, or of how results are worded.
 
+mod apart;
 mod cases;
 mod clues;
 mod diagram;

@@ -4,7 +4,7 @@ use super::{Puzzle, Searcher, Solution};
 use crate::diagnostic::{Code, Diagnostic, Failure};
 use crate::odds::{Number, Question};
 use crate::reference::verify::{Judgement, Verifier, Worth};
-use crate::search::{Answer, Estimate, Verdict, Witness};
+use crate::search::{Answer, Estimate, Verdict};
 use crate::solution::Written;
 
 /// How far, in proportion, a rounded value may seem to pass its bound.
@@ -22,8 +22,7 @@ impl<'a> Checker<'a> {
         Self { verifier, is_open: !puzzle.is_hidden(), keeps_steps: searcher.keeps_steps }
     }
 
-    pub fn check_answer(&mut self, puzzle: &Puzzle, answer: Answer<Witness>) -> Result<Answer<Solution>, Failure> {
-        let mut answer = answer.map(|witness| Solution::of(witness, &puzzle.rules));
+    pub fn check_answer(&mut self, mut answer: Answer<Solution>) -> Result<Answer<Solution>, Failure> {
         if let Verdict::Solved { solution, cost } = &mut answer.verdict {
             self.check(solution, answer.lower_bound, cost)?;
         }

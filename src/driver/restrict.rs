@@ -44,6 +44,7 @@ pub(super) fn restrict(
 
     let mut kept = rules.clone();
     kept.moves = moves.iter().map(|&id| rules.moves[id as usize].clone()).collect();
+    kept.solid = rules.solid.as_ref().map(|solid| solid.keeping(&moves));
     kept.families = families.iter().map(|&family| rules.families[family as usize].clone()).collect();
     for (action, id) in kept.moves.iter_mut().zip(&moves) {
         // A power that has lost its ground move is a move in its own right.

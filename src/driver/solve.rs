@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use super::apart::Builder;
 use super::replay::Checker;
-use super::{Puzzle, usage};
+use super::{Puzzle, long_run, usage};
 use crate::analysis::warnings;
 use crate::diagnostic::{Diagnostic, Failure};
 use crate::ir::{Class, Rules, Start, State};
@@ -11,9 +12,11 @@ use crate::limits::{Limits, Stop};
 use crate::odds::{Fraction, Question};
 use crate::picture::Artist;
 use crate::reference::verify::{Knowledge, Worth};
+use crate::search::cover::apart::{self, Building, Sifted};
+use crate::search::cover::{self, Shard};
 use crate::search::logic::Finding;
 use crate::search::{self, Answer, Backend, Counts, Effort, Estimate, Halt, Problem, Verdict, Witness};
-use crate::solution::{Plan, Strategy, moves_text, strategy_text};
+use crate::solution::{Plan, Slide, Strategy, moves_text, strategy_text};
 
 /// What was proved about one start.
 #[derive(Clone, Debug)]
@@ -27,6 +30,10 @@ pub struct Outcome {
     pub odds: Option<Odds>,
     /// For a logic puzzle. The costs in `answer` are then 0.
     pub finding: Option<Finding>,
+    /// Whether only packings that come apart were taken. `counts` are still of all.
+    pub is_apart: bool,
+    /// With a count of those. The solution is then the hardest.
+    pub sifted: Option<Sifted>,
 }
 
 /// What was proved against fair chance.
@@ -56,6 +63,8 @@ pub struct Solution {
     pub states: Vec<State>,
     /// With secrets, if steps were asked for: what is possible as each step begins.
     pub knowledge: Vec<Knowledge>,
+    /// For a packing of cubes, whose moves are then in building order.
+    pub building: Option<Building<Vec<Slide>>>,
 }
 
 /// Searches puzzles that have equal rules, so that they share its tables.
@@ -67,6 +76,8 @@ pub struct Searcher<'a> {
     pub keeps_steps: bool,
     /// The most that a solution may cost.
     pub within: Option<u64>,
+    /// Whether a packing must come apart.
+    pub is_apart: bool,
 }
 
 impl Outcome {
@@ -98,14 +109,23 @@ impl Outcome {
 
 impl From<Answer<Solution>> for Outcome {
     fn from(answer: Answer<Solution>) -> Self {
-        Self { answer, counts: None, warnings: Vec::new(), within: None, odds: None, finding: None }
+        Self {
+            answer,
+            counts: None,
+            warnings: Vec::new(),
+            within: None,
+            odds: None,
+            finding: None,
+            is_apart: false,
+            sifted: None,
+        }
     }
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(puzzle: &'a Puzzle, limits: &'a Limits) -> Self {
         let problem = Problem { rules: &puzzle.rules, symmetries: &puzzle.symmetries, limits };
-        Self { problem, backends: Vec::new(), keeps_steps: false, within: None }
+        Self { problem, backends: Vec::new(), keeps_steps: false, within: None, is_apart: false }
     }
 
     pub(super) fn backend(&mut self, class: Class) -> &mut (dyn Backend + 'a) {
@@ -123,6 +143,10 @@ impl<'a> Searcher<'a> {
     }
 
     pub fn solve(&mut self, puzzle: &Puzzle, effort: Effort) -> Result<Outcome, Failure> {
+        if self.is_apart {
+            let found = apart::find(self.problem, puzzle.start(), effort, &puzzle.workshop()?);
+            return self.checked(puzzle, found.map(|answer| answer.map(cover::witness)));
+        }
         if puzzle.is_logic() {
             return self.solve_logic(puzzle, effort);
         }
@@ -152,17 +176,17 @@ impl<'a> Searcher<'a> {
     ) -> Result<Found, Failure> {
         let ceiling = self.ceiling(puzzle).map(|most| most.saturating_sub(spent));
         let question = puzzle.question.after(spent);
+        let mut builder = Builder::new(puzzle, starts, false, self.problem.limits);
         let backend = self.backend(puzzle.backend);
-        let written = |answer: Answer<Witness>| answer.map(|witness| Solution::of(witness, &puzzle.rules));
         if let Some(weigher) = backend.weigher().filter(|_| puzzle.is_hidden() && question != Question::Worst) {
             let (answer, estimate) = weigher.weigh(starts, question, effort).map_err(|halt| puzzle.failure(halt))?;
-            return Ok(Found { answer: written(answer), estimate });
+            return Ok(Found { answer: builder.write(answer)?, estimate });
         }
         let answer = match ceiling {
             Some(most) => backend.solve_within(starts, effort, most),
             None => backend.solve(starts, effort),
         };
-        let mut found = Found::from(written(answer.map_err(|halt| puzzle.failure(halt))?));
+        let mut found = Found::from(builder.write(answer.map_err(|halt| puzzle.failure(halt))?)?);
         // With nothing hidden, any solution is sure to win.
         if question.is_chance() {
             found.estimate.floor = Fraction::ZERO;
@@ -173,6 +197,9 @@ impl<'a> Searcher<'a> {
 
     /// A count that a limit stops has no `counts`.
     pub fn count(&mut self, puzzle: &Puzzle, distinct: bool) -> Result<Outcome, Failure> {
+        if self.is_apart {
+            return Ok(long_run::count(puzzle, self, true, Shard::WHOLE, None)?.0);
+        }
         puzzle.check_countable(distinct)?;
         if puzzle.is_logic() {
             return self.count_logic(puzzle, distinct);
@@ -203,24 +230,35 @@ impl<'a> Searcher<'a> {
         distinct: bool,
         sink: &mut dyn FnMut(Outcome) -> ControlFlow<()>,
     ) -> Result<Option<Outcome>, Failure> {
+        let workshop = self.is_apart.then(|| puzzle.workshop()).transpose()?;
         puzzle.check_countable(distinct)?;
         if puzzle.is_logic() {
             return self.list_logic(puzzle, distinct, sink);
         }
         let mut checker = Checker::new(puzzle, self);
+        let Self { problem, within, is_apart, keeps_steps, .. } = *self;
+        let mut builder = Builder::new(puzzle, &puzzle.starts, is_apart, problem.limits);
+        if !is_apart && !keeps_steps {
+            builder = builder.without_order();
+        }
         let mut failure = None;
-        let within = self.within;
         let counter = self.backend(puzzle.backend).counter().expect("the puzzle is countable");
-        let mut pass_on = |answer| match checker.check_answer(puzzle, answer) {
-            Ok(answer) => sink(Outcome { within, ..answer.into() }),
-            Err(found) => {
-                failure = Some(found);
-                ControlFlow::Break(())
-            }
+        let mut pass_on = |answer| {
+            failure = match builder.write(answer).and_then(|answer| checker.check_answer(answer)) {
+                Ok(Answer { verdict: Verdict::Unknown, stopped: Some(stop), .. }) => Some(stop.into()),
+                Ok(answer) => return sink(Outcome { within, is_apart, ..answer.into() }),
+                Err(found) => Some(found),
+            };
+            ControlFlow::Break(())
         };
-        let ended = match within {
-            Some(most) => counter.list_within(puzzle.start(), distinct, most, &mut pass_on),
-            None => counter.list(puzzle.start(), distinct, &mut pass_on),
+        let start = puzzle.start();
+        let ended = match (&workshop, within) {
+            (Some(workshop), _) => {
+                apart::list(problem, start, distinct, workshop, &mut |answer| pass_on(answer.map(cover::witness)))
+                    .map(|ended| ended.map(|answer| answer.map(cover::witness)))
+            }
+            (None, Some(most)) => counter.list_within(start, distinct, most, &mut pass_on),
+            (None, None) => counter.list(start, distinct, &mut pass_on),
         };
         match failure {
             Some(Failure::Stopped(stop)) => Ok(Some(self.unknown(stop))),
@@ -235,7 +273,10 @@ impl<'a> Searcher<'a> {
 
     pub(super) fn checked(&self, puzzle: &Puzzle, answer: Result<Answer<Witness>, Halt>) -> Result<Outcome, Failure> {
         match answer {
-            Ok(answer) => self.replayed(puzzle, answer.map(|witness| Solution::of(witness, &puzzle.rules)).into()),
+            Ok(answer) => {
+                let mut builder = Builder::new(puzzle, &puzzle.starts, self.is_apart, self.problem.limits);
+                self.replayed(puzzle, builder.write(answer)?.into())
+            }
             Err(Halt::Stopped(stop)) => Ok(self.unknown(stop)),
             Err(halt) => Err(puzzle.failure(halt)),
         }
@@ -260,7 +301,7 @@ impl<'a> Searcher<'a> {
         }
         let odds =
             (question != Question::Worst).then(|| Odds { question, bound: question.figure(&estimate.floor), worth });
-        let mut outcome = Outcome { within: self.ceiling(puzzle), odds, ..answer.into() };
+        let mut outcome = Outcome { within: self.ceiling(puzzle), odds, is_apart: self.is_apart, ..answer.into() };
         if outcome.is_unsolvable() && outcome.within.is_none() && puzzle.opening.is_none() {
             outcome.warnings.extend(warnings::never_observed(&puzzle.rules, &puzzle.starts));
         }

@@ -11,6 +11,7 @@ mod relabelling;
 mod relation;
 mod run;
 mod sight;
+mod solid;
 mod step;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use relabelling::Relabelling;
 pub use relation::{Graph, Relation};
 pub use run::{Arrival, Evaluator, Landing};
 pub use sight::{Format, Sight};
+pub use solid::{Body, Solid};
 pub use step::{Alternative, Step, StepId, Steps, Writes};
 
 use crate::diagnostic::Span;
@@ -56,6 +58,8 @@ pub struct Rules {
     /// The declared symmetries, one for each choice of their parameters. They are claims until analysis proves them.
     pub claims: Vec<Claim>,
     pub origins: Origins,
+    /// For a board of cubes, unless it is wider than `Solid::WIDEST`.
+    pub solid: Option<Solid>,
     /// Empty but in the logic class.
     pub logic: Logic,
 }

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::partial::Lowerer;
-use crate::ir::{Claim, Demands, ExprId, Exprs, Move, PlaceId, Step, StepId};
+use crate::ir::{Body, Claim, Demands, ExprId, Exprs, Move, PlaceId, Solid, Step, StepId};
 use crate::limits::Stop;
-use crate::meaning::board::{Board, Isometry};
+use crate::meaning::board::{Board, Freedom, Grid, Isometry};
 
 pub(super) fn moves(lowerer: &mut Lowerer, board: &Board) -> Result<Vec<Move>, Stop> {
     let program = lowerer.program;
@@ -49,6 +49,21 @@ pub(super) fn goal(exprs: &mut Exprs, board: &Board) -> ExprId {
         }
     }
     exprs.and(conditions)
+}
+
+pub(super) fn solid(board: &Board) -> Option<Solid> {
+    if board.grid != Grid::Cubic {
+        return None;
+    }
+    let cells = || board.shape.cells.iter().map(|&(cell, _)| cell);
+    let corner = [0, 1, 2].map(|axis| cells().map(|cell| cell[axis]).min().unwrap_or(0));
+    let cells = cells().map(|cell| {
+        let cell = [0, 1, 2].map(|axis| cell[axis] - corner[axis]);
+        cell.iter().all(|&at| at < Solid::WIDEST).then(|| cell.map(|at| at as i16))
+    });
+    let pieces = board.placements.iter().map(|placement| &board.pieces[placement.piece]);
+    let bodies = pieces.map(|piece| Body { group: piece.group, is_fixed: piece.freedom == Freedom::Fixed });
+    Some(Solid { cells: cells.collect::<Option<_>>()?, bodies: bodies.collect() })
 }
 
 pub(super) fn claims(exprs: &Exprs, board: &Board) -> Vec<Claim> {

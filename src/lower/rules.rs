@@ -81,6 +81,7 @@ pub(super) fn lower(lowerer: &mut Lowerer, several_starts: bool) -> Result<Optio
         broken,
         goal,
         claims,
+        solid: program.board.as_ref().and_then(board::solid),
         origins,
         logic,
     }))

@@ -154,7 +154,7 @@ fn options(project: &Project, head: &str) -> Vec<CompletionItem> {
     let options: Vec<&str> = match head {
         "move" => vec!["cost", "inverse", "powers", "name"],
         "board" => vec!["grid", "optional", "step", "turn"],
-        "piece" => vec!["copies", "turn", "at"],
+        "piece" => vec!["copies", "turn", "at", "group"],
         "show" => vec!["at", "colours", "labels"],
         _ => project.params().map(|id| project.globals[id].name.text.as_str()).collect(),
     };

@@ -23,6 +23,8 @@ pub enum Measure {
     /// With the most that a play may cost.
     Chance(Option<u64>),
     Best,
+    Apart,
+    Level,
 }
 
 impl Measure {
@@ -38,11 +40,13 @@ impl Measure {
         ("average", Self::Average),
         ("chance", Self::Chance(None)),
         ("best", Self::Best),
+        ("apart", Self::Apart),
+        ("level", Self::Level),
     ];
 
     /// Whether a name that the file declares hides it.
     pub fn gives_way(self) -> bool {
-        matches!(self, Self::Average | Self::Chance(_) | Self::Best)
+        matches!(self, Self::Average | Self::Chance(_) | Self::Best | Self::Apart | Self::Level)
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -5,10 +5,11 @@ use std::path::Path;
 use num_bigint::BigUint;
 use serde_json::{Value, json};
 
-use super::{counted, grouped, solve};
+use super::{apart, counted, grouped, solve};
 use crate::driver::long_run::{Merged, Record};
 use crate::driver::{Outcome, Puzzle};
 use crate::picture::{Artist, Styled};
+use crate::search::cover::apart::Sifted;
 
 pub struct Report<'a> {
     pub puzzle: &'a Puzzle,
@@ -22,12 +23,13 @@ pub struct Report<'a> {
 impl Report<'_> {
     pub fn text(&self, artist: &Artist) -> Styled {
         let usual =
-            || solve::text(self.puzzle, artist, self.outcome, solve::Style { steps: self.steps, is_brief: false });
+            || apart::text(self.puzzle, artist, self.outcome, solve::Style { steps: self.steps, is_brief: false });
         match (self.record, self.checkpoint) {
             (Some(record @ Record { subject, shard, tally }), _) if self.is_shard && record.is_finished() => format!(
-                "Shard {shard} is finished. Its part of the count is {}.\n\
+                "Shard {shard} is finished. Its part of the count is {}.\n{}\
                  For the whole count, give `puzc merge` what each shard prints with `--format json`.\n",
-                counts(&tally.solutions, subject.has_distinct.then_some(&tally.classes))
+                counts(&tally.solutions, subject.has_distinct.then_some(&tally.classes)),
+                sifted_text(subject.is_apart.then_some(&tally.sifted))
             )
             .into(),
             (Some(record @ Record { tally, .. }), Some(path)) if !record.is_finished() => {
@@ -44,7 +46,7 @@ impl Report<'_> {
     }
 
     pub fn json(&self) -> Value {
-        let mut object = solve::json(self.puzzle, self.outcome, self.steps);
+        let mut object = apart::json(self.puzzle, self.outcome, self.steps);
         if let Some(record) = self.record.filter(|_| self.is_shard) {
             object["shard"] = record.to_json();
         }
@@ -54,11 +56,12 @@ impl Report<'_> {
 
 pub fn merged_text(merged: &Merged) -> String {
     format!("{}, from {}.\n", counts(&merged.solutions, merged.distinct.as_ref()), counted(merged.shards, "shard"))
+        + &sifted_text(merged.sifted.as_ref())
 }
 
 pub fn merged_json(merged: &Merged) -> Value {
     let mut object = json!({
-        "status": if merged.solutions.bits() == 0 { "unsolvable" } else { "solved" },
+        "status": if merged.is_unsolvable() { "unsolvable" } else { "solved" },
         "backend": "cover",
         "params": merged.params,
         "shards": merged.shards,
@@ -67,7 +70,19 @@ pub fn merged_json(merged: &Merged) -> Value {
     if let Some(distinct) = &merged.distinct {
         object["distinct"] = json!(distinct.to_string());
     }
+    if let Some(sifted) = &merged.sifted {
+        object["apart"] = json!(sifted.classes.to_string());
+        if let Some(level) = sifted.level() {
+            object["level"] = json!(level.to_string());
+        }
+    }
     object
+}
+
+fn sifted_text(sifted: Option<&Sifted>) -> String {
+    let Some(sifted) = sifted else { return String::new() };
+    let hardest = sifted.level().map(|level| format!(", the hardest at level {level}")).unwrap_or_default();
+    format!("{} by sliding{hardest}. {}\n", apart::coming_apart(sifted), apart::NO_ROTATIONS)
 }
 
 fn counts(solutions: &BigUint, distinct: Option<&BigUint>) -> String {

@@ -1,5 +1,6 @@
 //! Words results for people and for programs. It returns text, and never prints.
 
+pub mod apart;
 pub mod dot;
 pub mod explain;
 pub mod explore;

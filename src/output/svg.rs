@@ -1,6 +1,6 @@
 //! `--format svg`: a packing, a sequence as a strip, a strategy step by step, and a histogram.
 
-use super::{counted, grouped, heading, logic, solve};
+use super::{apart, counted, grouped, heading, logic};
 use crate::driver::{Explored, Outcome, Puzzle, Scope, Solution};
 use crate::ir::Class;
 use crate::picture::{Artist, Figure, GAP, Picture, printable};
@@ -28,7 +28,13 @@ pub fn solution(puzzle: &Puzzle, artist: &Artist, outcome: &Outcome, steps: bool
         },
         _ => puzzle.draw_start(artist).figure(),
     };
-    page(puzzle, &solve::verdict(puzzle, outcome), body)
+    let body = match &outcome.answer.verdict {
+        Verdict::Solved { solution, .. } if let Some(building) = building(artist, solution) => {
+            Figure::stack([body, building], GAP)
+        }
+        _ => body,
+    };
+    page(puzzle, &apart::verdict(puzzle, outcome), body)
 }
 
 pub fn exploration(puzzle: &Puzzle, explored: &Explored, scope: Scope) -> String {
@@ -70,6 +76,17 @@ fn packing(artist: &Artist, solution: &Solution, last: &[u16]) -> Figure {
     let width = whole.width();
     let apart = apart.collect::<Vec<_>>();
     Figure::stack([whole].into_iter().chain((!apart.is_empty()).then(|| Figure::flow(apart, width))), GAP)
+}
+
+/// The steps that build a packing of cubes, animated and in words.
+fn building(artist: &Artist, solution: &Solution) -> Option<Figure> {
+    let steps = solution.building_steps().filter(|steps| !steps.is_empty())?;
+    let captions = apart::building_lines(artist, solution);
+    let list = Figure::stack(captions.iter().take(MOST_FRAMES).map(|line| Figure::remark(line)), 2.0);
+    let picture = artist.draw(solution.states.last()?, solution.moves.as_ref()?);
+    let animation = picture.panels.first()?.building(&captions.into_iter().zip(steps).collect::<Vec<_>>());
+    let list = Figure::stack([Figure::line("Building it"), list], 4.0);
+    Some(Figure::flow([list].into_iter().chain(animation.map(|it| it.within(CARD_WIDTH))), PAGE_WIDTH))
 }
 
 fn strip(artist: &Artist, solution: &Solution) -> Figure {

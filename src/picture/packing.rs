@@ -63,14 +63,15 @@ fn bare(board: &Board, cells: &[(Cell, char)]) -> Panel {
         Item { colour, ..Item::new(cell, cell_value(cell, board.shape.is_solid), label) }
     };
     let arrangement = match board.grid {
-        Grid::Square | Grid::Cubic => Arrangement::Squares,
+        Grid::Square | Grid::Cubic | Grid::Spheres => Arrangement::Squares,
         Grid::Hex => Arrangement::Hexagons,
         Grid::Triangle => Arrangement::Triangles,
     };
     let items = cells.iter().map(item).collect();
     let block = Some(board.step);
     let is_cubic = board.grid == Grid::Cubic;
-    settled(Panel { arrangement, items, block, is_cubic, ..Panel::default() })
+    let is_round = board.grid == Grid::Spheres;
+    settled(Panel { arrangement, items, block, is_cubic, is_round, ..Panel::default() })
 }
 
 /// Whether the pieces' own names are short, and tell them all apart.

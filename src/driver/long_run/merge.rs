@@ -12,6 +12,7 @@ use super::record::Record;
 use crate::diagnostic::{Code, Diagnostic, Failure, Sources};
 use crate::driver::read_source;
 use crate::host::Host;
+use crate::search::cover::apart::Sifted;
 
 /// At most this many runs of numbers are named in one message.
 const MOST_NAMED: usize = 30;
@@ -21,6 +22,13 @@ pub struct Merged {
     pub shards: u32,
     pub solutions: BigUint,
     pub distinct: Option<BigUint>,
+    pub sifted: Option<Sifted>,
+}
+
+impl Merged {
+    pub fn is_unsolvable(&self) -> bool {
+        self.sifted.as_ref().map_or(&self.solutions, |sifted| &sifted.classes).bits() == 0
+    }
 }
 
 /// A file may hold the results of several shards, one after another.
@@ -61,11 +69,14 @@ pub fn merge(host: &Arc<dyn Host>, paths: &[PathBuf]) -> Result<Merged, Failure>
         return Err(errors.into());
     }
     let tallies = || parts.iter().map(|(_, record)| &record.tally);
+    let mut sifted = Sifted::default();
+    tallies().for_each(|tally| sifted.add(tally.sifted.clone()));
     Ok(Merged {
         params: model.subject.params.clone(),
         shards: count,
         solutions: tallies().map(|tally| &tally.solutions).sum(),
         distinct: model.subject.has_distinct.then(|| tallies().map(|tally| &tally.classes).sum()),
+        sifted: model.subject.is_apart.then_some(sifted),
     })
 }
 

@@ -81,6 +81,7 @@ pub fn count(
     shard: Shard,
     checkpoint: Option<&dyn Checkpoint>,
 ) -> Result<(Outcome, Option<Record>), Failure> {
+    let workshop = searcher.is_apart.then(|| puzzle.workshop()).transpose()?;
     if puzzle.rules.class != Class::Cover {
         let refusal = usage("with `--count`, `--checkpoint` and `--shard` are only for puzzles of the `cover` class")
             .note(format!("this puzzle is of the `{}` class", puzzle.rules.class));
@@ -89,10 +90,12 @@ pub fn count(
             .into());
     }
     puzzle.check_countable(distinct)?;
+    let fingerprint = if searcher.is_apart { fingerprint::of_sifted_puzzle } else { fingerprint::of_puzzle };
     let subject = Subject {
-        puzzle: fingerprint::of_puzzle(searcher.problem, puzzle.start()),
+        puzzle: fingerprint(searcher.problem, puzzle.start()),
         params: puzzle.params.iter().cloned().collect(),
         has_distinct: distinct,
+        is_apart: searcher.is_apart,
     };
     let resumed = checkpoint.map(|store| resume_count(store, &subject, shard)).transpose()?.flatten();
     let record = |tally: &Tally| Record { subject: subject.clone(), shard, tally: tally.clone() };
@@ -109,7 +112,7 @@ pub fn count(
         }
         if saving.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    let job = Job { shard, resumed, observer: &mut observer };
+    let job = Job { shard, resumed, observer: &mut observer, workshop: workshop.as_ref() };
     let Some(counted) = cover::count_part(searcher.problem, puzzle.start(), distinct, job).transpose() else {
         let store = checkpoint.expect("only a resumed count can be refused");
         return Err(store.refusal("it comes from a puzc that splits the search differently").into());
@@ -119,5 +122,7 @@ pub fn count(
     latest.iter().try_for_each(save)?;
     let mut outcome = searcher.counted(puzzle, counted.map(cover::Counted::into_witnessed))?;
     outcome.counts.take_if(|_| shard != Shard::WHOLE);
+    let whole = latest.as_ref().filter(|_| searcher.is_apart && outcome.counts.is_some());
+    outcome.sifted = whole.map(|record| record.tally.sifted.clone());
     Ok((outcome, latest))
 }

@@ -54,6 +54,7 @@ pub fn prove(puzzle: &Puzzle, searcher: &Searcher<'_>, checkpoint: Rc<dyn Checkp
         puzzle: digest::of_puzzle(&puzzle.rules, puzzle.start()),
         params: puzzle.params.iter().cloned().collect(),
         has_distinct: false,
+        is_apart: false,
     };
     let read = |stored| standing(&stored, &subject, &puzzle.rules).map_err(|cause| checkpoint.refusal(&cause));
     let standing = checkpoint.load(FIELD)?.map(read).transpose()?.unwrap_or_default();
@@ -108,7 +109,8 @@ fn standing(value: &Value, expected: &Subject, rules: &Rules) -> Result<Standing
     let stored: Stored = unseal(value, VERSION, |stored: &mut Stored| &mut stored.checksum)?;
     let out_of_range = || "it is damaged (a number is out of range)".to_owned();
     let puzzle = u64::from_str_radix(&stored.puzzle, 16).map_err(|_| out_of_range())?;
-    match (Subject { puzzle, params: stored.params.clone(), has_distinct: false }).difference(expected) {
+    match (Subject { puzzle, params: stored.params.clone(), has_distinct: false, is_apart: false }).difference(expected)
+    {
         Some(difference) => Err(difference),
         None => stored.into_standing(rules).ok_or_else(out_of_range),
     }

@@ -1,5 +1,6 @@
 //! What a checkpoint and the result of a shard both hold. Users store these, so the form is versioned.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
@@ -8,10 +9,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ir::MoveId;
+use crate::search::cover::apart::Sifted;
 use crate::search::cover::{Shard, Tally};
 use crate::search::digest;
+use crate::solution::Level;
 
 const VERSION: u64 = 1;
+/// Adds the field `apart`. A count without it is still written as version 1.
+const APART_VERSION: u64 = 2;
 
 /// How far one shard of one count has come.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +33,7 @@ pub struct Subject {
     pub puzzle: u64,
     pub params: BTreeMap<String, String>,
     pub has_distinct: bool,
+    pub is_apart: bool,
 }
 
 /// The fields as they are stored. Numbers that can pass 2^53 are strings.
@@ -44,8 +50,17 @@ struct Stored {
     solutions: String,
     distinct: Option<String>,
     example: Option<Vec<MoveId>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    apart: Option<StoredApart>,
     /// Of the other fields, so that it survives reformatting.
     checksum: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredApart {
+    distinct: String,
+    level: Option<Vec<u32>>,
+    hardest: Option<Vec<MoveId>>,
 }
 
 impl Record {
@@ -56,7 +71,7 @@ impl Record {
     pub fn to_json(&self) -> Value {
         let Self { subject, shard, tally } = self;
         let mut stored = Stored {
-            version: VERSION,
+            version: if subject.is_apart { APART_VERSION } else { VERSION },
             index: shard.index,
             count: shard.count,
             puzzle: hexadecimal(subject.puzzle),
@@ -67,6 +82,7 @@ impl Record {
             solutions: tally.solutions.to_string(),
             distinct: subject.has_distinct.then(|| tally.classes.to_string()),
             example: tally.example.clone(),
+            apart: subject.is_apart.then(|| StoredApart::of(&tally.sifted)),
             checksum: String::new(),
         };
         stored.checksum = checksum(&stored);
@@ -75,7 +91,10 @@ impl Record {
 
     /// The error says what is wrong with "it".
     pub fn from_json(value: &Value) -> Result<Self, String> {
-        let stored = unseal(value, VERSION, |stored: &mut Stored| &mut stored.checksum)?;
+        if value["version"] == APART_VERSION && value["apart"].is_null() {
+            return Err(format!("it is damaged (version {APART_VERSION} of the format has a field `apart`)"));
+        }
+        let stored = unseal(value, APART_VERSION, |stored: &mut Stored| &mut stored.checksum)?;
         stored.into_record().ok_or_else(|| "it is damaged (a number is out of range)".into())
     }
 }
@@ -86,6 +105,9 @@ impl Subject {
         let mut shared = self.params.iter().filter_map(|(name, own)| Some((name, own, expected.params.get(name)?)));
         if let Some((name, own, other)) = shared.find(|(_, own, other)| own != other) {
             return Some(format!("it has `{name} = {own}`, not `{name} = {other}`"));
+        }
+        if self.is_apart != expected.is_apart {
+            return Some(format!("it was counted {} `--apart`", if self.is_apart { "with" } else { "without" }));
         }
         (self != expected).then(|| {
             "it is of another puzzle, or has another start, other moves or, for a count, other symmetries".into()
@@ -99,6 +121,7 @@ impl Stored {
             puzzle: u64::from_str_radix(&self.puzzle, 16).ok()?,
             params: self.params,
             has_distinct: self.distinct.is_some(),
+            is_apart: self.apart.is_some(),
         };
         let tally = Tally {
             split: u64::from_str_radix(&self.split, 16).ok()?,
@@ -107,10 +130,23 @@ impl Stored {
             solutions: self.solutions.parse().ok()?,
             classes: self.distinct.map_or(Some(BigUint::ZERO), |distinct| distinct.parse().ok())?,
             example: self.example,
+            sifted: self.apart.map_or(Some(Sifted::default()), StoredApart::into_sifted)?,
             nodes: 0,
         };
         let shard = Shard::new(self.index, self.count)?;
         (tally.done <= tally.tasks).then_some(Record { subject, shard, tally })
+    }
+}
+
+impl StoredApart {
+    fn of(sifted: &Sifted) -> Self {
+        let (level, hardest) = sifted.hardest.clone().map(|(Level(level), Reverse(moves))| (level, moves)).unzip();
+        Self { distinct: sifted.classes.to_string(), level, hardest }
+    }
+
+    fn into_sifted(self) -> Option<Sifted> {
+        let hardest = self.level.map(Level).zip(self.hardest.map(Reverse));
+        Some(Sifted { classes: self.distinct.parse().ok()?, hardest })
     }
 }
 
@@ -121,7 +157,7 @@ pub(super) fn unseal<T: Serialize + DeserializeOwned>(
     seal: impl Fn(&mut T) -> &mut String,
 ) -> Result<T, String> {
     if let Some(version) = value["version"].as_u64().filter(|&version| version > latest) {
-        return Err(format!("it has version {version} of the format, and this puzc reads only version {latest}"));
+        return Err(format!("it has version {version} of the format, and this puzc reads none after {latest}"));
     }
     let mut stored = T::deserialize(value).map_err(|error| format!("it is damaged ({error})"))?;
     if std::mem::take(seal(&mut stored)) != checksum(&stored) {

@@ -14,6 +14,9 @@ use super::{Part, Voxel};
 /// The cells of a shape, each with its colour and whether it is variable, in one standard position.
 type Form = Vec<([isize; 3], usize, bool)>;
 
+/// The least and the most copies of a part, and its group.
+type Copies = (usize, usize, Option<usize>);
+
 /// Whether BurrTools may use a mirror that puzc does not.
 pub fn differ(board: &[Voxel], parts: &[Part]) -> bool {
     let [form, image] = forms(board);
@@ -21,13 +24,13 @@ pub fn differ(board: &[Voxel], parts: &[Part]) -> bool {
         return false;
     }
     // For each form, the copies of the parts that have it, and of those whose mirror image has it.
-    let mut copies: BTreeMap<Form, [Vec<(usize, usize)>; 2]> = BTreeMap::new();
-    for part in parts.iter().sorted_by_key(|part| (part.least, part.most)) {
+    let mut copies: BTreeMap<Form, [Vec<Copies>; 2]> = BTreeMap::new();
+    for part in parts.iter().sorted_by_key(|part| (part.least, part.most, part.group)) {
         for (side, form) in forms(&part.voxels).into_iter().enumerate() {
-            copies.entry(form).or_default()[side].push((part.least, part.most));
+            copies.entry(form).or_default()[side].push((part.least, part.most, part.group));
         }
     }
-    let total = |counts: &[(usize, usize)]| counts.iter().map(|&(_, most)| most).sum::<usize>();
+    let total = |counts: &[Copies]| counts.iter().map(|&(_, most, _)| most).sum::<usize>();
     let puzc_mirrors = copies.values().all(|[own, twins]| own == twins);
     let burrtools_mirrors =
         parts.iter().any(Part::has_range) || copies.values().all(|[own, twins]| total(own) == total(twins));

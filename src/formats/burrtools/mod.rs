@@ -15,6 +15,8 @@ use crate::meaning::MOST_PLACES;
 /// Enough for the 63 colours of pieces and the 63 of results, if no two of them fit.
 const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789\
     αβγδεζηθικλμνξοπρστυφχψωабвгдежзийклмнопрстуфхцчшщъыьэюяБГДЖЗИЛПФЦЧШЩ";
+/// By the number that a file gives.
+const GRIDS: [&str; 5] = ["cubes", "triangular prisms", "spheres", "rhombic tetrahedra", "tetrahedra and octahedra"];
 const MOST_COLOURS: usize = 63;
 /// A longer picture is drawn over several lines.
 const LONGEST_INLINE: usize = 80;
@@ -34,10 +36,12 @@ struct Problem {
     board: String,
     /// The cells that may stay empty, if any of them has a colour and so cannot be drawn as `?`.
     optional: Option<String>,
-    /// Each with its name, its picture and its copies.
+    /// Each with its name, its picture and its options.
     pieces: Vec<(String, String, String)>,
     /// Whether BurrTools may take assemblies for mirror images that puzc counts apart.
     mirrors_differ: bool,
+    /// Whether some shape has only some of its copies in a group, which a piece cannot say.
+    has_lost_groups: bool,
 }
 
 /// One shape of a problem, and how many copies of it may be used.
@@ -46,6 +50,7 @@ struct Part {
     voxels: Vec<Voxel>,
     least: usize,
     most: usize,
+    group: Option<usize>,
 }
 
 impl Part {
@@ -53,14 +58,19 @@ impl Part {
         self.least < self.most
     }
 
-    fn copies(&self) -> String {
-        if self.has_range() { format!("{}..={}", self.least, self.most) } else { self.most.to_string() }
+    /// Nothing, or a `with`.
+    fn options(&self) -> String {
+        let copies = if self.has_range() { format!("{}..={}", self.least, self.most) } else { self.most.to_string() };
+        let copies = (copies != "1").then(|| format!("copies = {copies}"));
+        let options = copies.into_iter().chain(self.group.map(|group| format!("group = {group}"))).join(", ");
+        if options.is_empty() { options } else { format!(" with {options}") }
     }
 }
 
 struct Reader<'a> {
     source: &'a Source,
     shapes: Vec<Node<'a, 'a>>,
+    has_spheres: bool,
 }
 
 fn children<'a>(node: Node<'a, 'a>, parent: &'a str, child: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
@@ -74,16 +84,17 @@ pub fn import(source: &Source, title: &str, warnings: &mut Vec<Diagnostic>) -> R
         wrong("this is not a whole BurrTools file", Span::new(source.id, line), error.to_string())
     })?;
     let root = document.root_element();
-    let reader = Reader { source, shapes: children(root, "shapes", "voxel").collect() };
+    let mut reader = Reader { source, shapes: children(root, "shapes", "voxel").collect(), has_spheres: false };
     if !root.has_tag_name("puzzle") {
         return Err(reader.wrong(root, "this is not a BurrTools file", "expected `<puzzle>`"));
     }
-    if let Some(grid) =
-        root.children().find(|it| it.has_tag_name("gridType") && it.attribute("type").is_some_and(|it| it != "0"))
-    {
-        let kinds = ["cubes", "triangular prisms", "spheres", "rhombic tetrahedra", "tetrahedra and octahedra"];
-        let kind = kinds.get(reader.number(grid, "type", None)?).unwrap_or(&"an unknown kind of cell");
-        return Err(reader.wrong(grid, &format!("a board cannot be made of {kind}"), "only cubes can be imported"));
+    if let Some(grid) = root.children().find(|it| it.has_tag_name("gridType")) {
+        let kind = GRIDS.get(reader.number(grid, "type", Some(0))?).copied().unwrap_or("an unknown kind of cell");
+        if !["cubes", "spheres"].contains(&kind) {
+            let label = "only cubes and spheres can be imported";
+            return Err(reader.wrong(grid, &format!("a board cannot be made of {kind}"), label));
+        }
+        reader.has_spheres = kind == "spheres";
     }
     let problems = children(root, "problems", "problem").map(|problem| reader.problem(problem)).collect_vec();
     if problems.is_empty() {
@@ -92,15 +103,22 @@ pub fn import(source: &Source, title: &str, warnings: &mut Vec<Diagnostic>) -> R
     }
     let mut left_out = Vec::new();
     let problems = usable(problems, &mut left_out)?;
-    let caveat = "puzc counts assemblies, and does not test whether they come apart";
+    let (grid, caveat) = match reader.has_spheres {
+        true => ("spheres", "puzc counts assemblies of spheres, and does not test whether they come apart"),
+        false => ("cubic", "puzc counts assemblies, and tests whether they come apart only with `--apart`"),
+    };
     warnings.push(Diagnostic::new(Code::ImportCaveat, caveat).help(comparison(&problems)));
+    left_out.extend(problems.iter().filter(|(_, problem)| problem.has_lost_groups).map(|(number, _)| {
+        let message = format!("in problem {number}, a group that holds only some copies of a shape is left out");
+        Diagnostic::new(Code::ImportCaveat, message).help("`--apart` parts those pieces too, so it may find fewer")
+    }));
     let mut page = Page::titled(title);
     let comment = root.children().find(|it| it.has_tag_name("comment")).and_then(|it| it.text());
     page.comment("", comment.unwrap_or("").trim());
     page.comment("", &format!("From BurrTools: {caveat}."));
     left_out.iter().for_each(|warning| page.comment("", &warning.message));
     warnings.extend(left_out);
-    write(&mut page, &problems);
+    write(&mut page, grid, &problems);
     Ok(page.0)
 }
 
@@ -115,12 +133,12 @@ fn comparison(problems: &[(usize, Problem)]) -> String {
     )
 }
 
-fn write(page: &mut Page, problems: &[(usize, Problem)]) {
+fn write(page: &mut Page, grid: &str, problems: &[(usize, Problem)]) {
     page.line(format!("\nparam problem in {} = {}\n", list(problems.iter().map(|it| it.0)), problems[0].0));
     if let [(_, only)] = problems {
         page.comment("", &only.name);
         let optional = only.optional.as_ref().map_or_else(String::new, |cells| format!(", optional = {cells}"));
-        page.line(format!("board {} with grid = cubic{optional}", only.board));
+        page.line(format!("board {} with grid = {grid}{optional}", only.board));
     } else {
         page.line("board [");
         for (number, problem) in problems {
@@ -128,21 +146,20 @@ fn write(page: &mut Page, problems: &[(usize, Problem)]) {
             page.line(format!("    {number}: {},", problem.board));
         }
         if problems.iter().any(|(_, problem)| problem.optional.is_some()) {
-            page.line("][problem] with grid = cubic, optional = [");
+            page.line(format!("][problem] with grid = {grid}, optional = ["));
             for (number, problem) in problems {
                 page.line(format!("    {number}: {},", problem.optional.as_deref().unwrap_or("\"\"")));
             }
             page.line("][problem]");
         } else {
-            page.line("][problem] with grid = cubic");
+            page.line(format!("][problem] with grid = {grid}"));
         }
     }
     let mut names = Names::default();
     for (number, problem) in problems {
         let condition = if problems.len() > 1 { format!(" where problem == {number}") } else { String::new() };
-        for (name, picture, copies) in &problem.pieces {
-            let copies = if copies == "1" { String::new() } else { format!(" with copies = {copies}") };
-            page.line(format!("\npiece {}{condition} = {picture}{copies}", names.fresh(name, "S")));
+        for (name, picture, options) in &problem.pieces {
+            page.line(format!("\npiece {}{condition} = {picture}{options}", names.fresh(name, "S")));
         }
     }
 }
@@ -186,6 +203,8 @@ impl Reader<'_> {
             }));
             count += 1;
         }
+        // As in BurrTools, the cells between spheres hold nothing, whatever the file says.
+        voxels.retain(|voxel| !self.has_spheres || voxel.at.iter().sum::<usize>() % 2 == 0);
         match voxels.len() {
             _ if x.checked_mul(y).and_then(|area| area.checked_mul(z)) != Some(count) => Err(self.wrong(
                 shape,
@@ -211,6 +230,7 @@ impl Reader<'_> {
         let (_, _, board) =
             shape(result.ok_or_else(|| self.wrong(problem, "this problem has no result", "expected `<result>`"))?)?;
         let mut parts = Vec::new();
+        let mut has_lost_groups = false;
         for entry in children(problem, "shapes", "shape") {
             let (id, node, voxels) = shape(entry)?;
             if voxels.iter().any(|voxel| voxel.is_variable) {
@@ -223,7 +243,10 @@ impl Reader<'_> {
                 return Err(self.wrong(entry, &format!("a piece cannot have from {least} to {most} copies"), "here"));
             }
             let name = node.attribute("name").map_or_else(|| format!("S{}", id + 1), String::from);
-            parts.push(Part { name, voxels, least, most });
+            let groups = self.groups(entry, most)?;
+            let group = groups.iter().exactly_one().ok().filter(|(_, count)| *count >= most).map(|(group, _)| *group);
+            has_lost_groups |= group.is_none() && !groups.is_empty();
+            parts.push(Part { name, voxels, least, most, group });
         }
         let least_volume = parts.iter().map(|part| part.least * part.voxels.len()).sum();
         let most_holes =
@@ -241,7 +264,7 @@ impl Reader<'_> {
             let plain = |voxel: &Voxel| if voxel.is_variable { '?' } else { '#' };
             picture(voxels, |voxel| letters.get(&voxel.colour).copied().unwrap_or(plain(voxel)))
         };
-        let piece = |part: &Part| (part.name.clone(), drawn(&part.voxels, &piece_letters), part.copies());
+        let piece = |part: &Part| (part.name.clone(), drawn(&part.voxels, &piece_letters), part.options());
         let needs_optional = board.iter().any(|voxel| voxel.is_variable && voxel.colour > 0);
         Ok(Problem {
             name: problem.attribute("name").unwrap_or("").into(),
@@ -249,7 +272,18 @@ impl Reader<'_> {
             optional: needs_optional.then(|| picture(&board, |voxel| if voxel.is_variable { '?' } else { '.' })),
             pieces: parts.iter().map(piece).collect(),
             mirrors_differ: mirrors::differ(&board, &parts),
+            has_lost_groups,
         })
+    }
+
+    /// The groups that a shape is in, each with how many of its copies. Group 0 is none.
+    fn groups(&self, entry: Node, copies: usize) -> Result<Vec<(usize, usize)>, Diagnostic> {
+        let mut groups = vec![(self.number(entry, "group", Some(0))?, copies)];
+        for part in entry.children().filter(|it| it.has_tag_name("group")) {
+            groups.push((self.number(part, "group", None)?, self.number(part, "count", None)?));
+        }
+        groups.retain(|&(group, count)| group > 0 && count > 0);
+        Ok(groups)
     }
 
     /// A letter for each colour of the pieces and of the result, the same just where the two fit.

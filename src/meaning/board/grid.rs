@@ -1,4 +1,4 @@
-//! The four grids: their turns, their neighbours and their shapes.
+//! The five grids: their turns, their neighbours and their shapes.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -14,6 +14,8 @@ pub enum Grid {
     Hex,
     /// A triangle points up where row + column is even.
     Triangle,
+    /// Close-packed spheres, in the cells of cubes where layer + row + column is always even, or always odd.
+    Spheres,
 }
 
 /// How a piece may be turned.
@@ -75,17 +77,35 @@ pub fn offset(from: Cell, to: Cell) -> Cell {
     [0, 1, 2].map(|axis| to[axis] - from[axis])
 }
 
+/// A shape of spheres after half a turn about each diagonal of the cubes, where that puts it on the grid again. The grid
+/// itself has no such turn, but a shape that lies in one hexagonal layer may be turned by a sixth.
+pub fn twisted(cells: &[(Cell, char)]) -> impl Iterator<Item = Vec<(Cell, char)>> {
+    const DIAGONALS: [Cell; 4] = [[1, 1, 1], [1, 1, -1], [1, -1, 1], [-1, 1, 1]];
+    DIAGONALS.into_iter().filter_map(|diagonal| {
+        let turned = |&(cell, mark): &(Cell, char)| {
+            let way = offset(cells[0].0, cell);
+            let along: i64 = (0..3).map(|axis| way[axis] * diagonal[axis]).sum();
+            (along % 3 == 0).then(|| ([0, 1, 2].map(|axis| 2 * along / 3 * diagonal[axis] - way[axis]), mark))
+        };
+        cells.iter().map(turned).collect()
+    })
+}
+
 impl Grid {
+    pub fn is_solid(self) -> bool {
+        matches!(self, Self::Cubic | Self::Spheres)
+    }
+
     /// The identity comes first.
     pub fn turns(self, freedom: Freedom) -> Vec<Turn> {
         let all: Vec<(Turn, bool)> = match self {
-            Self::Square | Self::Cubic => {
+            Self::Square | Self::Cubic | Self::Spheres => {
                 let flips = (0..8).map(|bits| [0, 1, 2].map(|axis| bits >> axis & 1 == 1));
                 let turn = |(axes, flips): (Vec<usize>, [bool; 3])| {
                     let swaps = axes.iter().array_combinations().filter(|[a, b]| a > b).count();
                     let is_mirror = (swaps + flips.iter().filter(|&&flip| flip).count()) % 2 == 1;
                     let is_flat = axes[0] == 0 && !flips[0];
-                    (is_flat || self == Self::Cubic)
+                    (is_flat || self.is_solid())
                         .then_some((Turn::Axes { axes: [axes[0], axes[1], axes[2]], flips }, is_mirror))
                 };
                 (0..3).permutations(3).cartesian_product(flips).filter_map(turn).collect()
@@ -99,7 +119,7 @@ impl Grid {
         allowed.map(|(turn, _)| turn).take(if freedom == Freedom::Fixed { 1 } else { usize::MAX }).collect()
     }
 
-    /// Whether a shape moved by this much is still the same shape. Hexagons take the parity of wherever they land.
+    /// Whether a shape moved by this much is still the same shape. Hexagons and spheres take the parity of where they land.
     pub fn can_shift(self, by: Cell) -> bool {
         self != Self::Triangle || parity(by) == 0
     }
@@ -111,6 +131,7 @@ impl Grid {
             Self::Hex => &[[0, 0, 2], [0, 0, -2], [0, 1, 1], [0, 1, -1], [0, -1, 1], [0, -1, -1]],
             Self::Triangle if parity(cell) == 0 => &[[0, 0, 1], [0, 0, -1], [0, 1, 0]],
             Self::Triangle => &[[0, 0, 1], [0, 0, -1], [0, -1, 0]],
+            Self::Spheres => unreachable!("no built-in lists the shapes of spheres"),
         };
         steps.iter().map(|&step| shifted(cell, step)).collect()
     }

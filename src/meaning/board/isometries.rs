@@ -1,5 +1,5 @@
 //! Finds the board's group: the isometries that keep each cell's mark, and turn each piece's placements into those of a
-//! piece with the same copies.
+//! piece with the same copies and group.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,10 +19,10 @@ pub struct Isometry {
 type Cells = Vec<(u32, char)>;
 
 /// Pieces that nothing but their names tells apart.
-type Kind<'a> = (&'a Option<Vec<usize>>, Vec<&'a Cells>);
+type Kind<'a> = ((&'a Option<Vec<usize>>, Option<u32>), Vec<&'a Cells>);
 
 pub(super) fn generators(board: &Board, budget: &mut Budget) -> Fallible<Vec<Isometry>> {
-    let mut kinds: Vec<Kind> = board.pieces.iter().map(|piece| (&piece.copies, Vec::new())).collect();
+    let mut kinds: Vec<Kind> = board.pieces.iter().map(|piece| ((&piece.copies, piece.group), Vec::new())).collect();
     for placement in &board.placements {
         kinds[placement.piece].1.push(&placement.cells);
     }
@@ -39,9 +39,9 @@ pub(super) fn generators(board: &Board, budget: &mut Budget) -> Fallible<Vec<Iso
             placed.iter().map(|&(cell, mark)| (cells[cell as usize], mark)).sorted_unstable().collect_vec()
         };
         let mut pieces = vec![0; board.pieces.len()];
-        let keeps_pieces = alike.iter().all(|((copies, placements), from)| {
+        let keeps_pieces = alike.iter().all(|((traits, placements), from)| {
             let images = placements.iter().map(|placed| image(placed)).sorted_unstable().collect_vec();
-            let to = alike.get(&(*copies, images.iter().collect())).filter(|to| to.len() == from.len());
+            let to = alike.get(&(*traits, images.iter().collect())).filter(|to| to.len() == from.len());
             to.map(|to| from.iter().zip(to).for_each(|(&from, &to)| pieces[from] = to)).is_some()
         });
         if keeps_pieces {

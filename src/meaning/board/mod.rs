@@ -55,6 +55,8 @@ pub struct Piece {
     pub within: Option<Vec<Cell>>,
     /// How many may be used, sorted; `None` for any number.
     pub copies: Option<Vec<usize>>,
+    /// Pieces of one group need not be parted when a packing is taken apart.
+    pub group: Option<u32>,
     /// The place that counts them, if they are counted.
     pub counter: Option<PlaceId>,
 }
@@ -125,13 +127,13 @@ impl Board {
         let options = &declaration.options;
         let cells = &declaration.cells;
         let shape = evaluator.checked(cells, Shape::read)?;
-        let grids = [Grid::Square, Grid::Cubic, Grid::Hex, Grid::Triangle];
+        let grids = [Grid::Square, Grid::Cubic, Grid::Hex, Grid::Triangle, Grid::Spheres];
         let grid =
             word(evaluator, options.get("grid"), "grid")?.map_or(grids[usize::from(shape.is_solid)], |at| grids[at]);
         let shape = shape.on(grid).map_err(|fault| fault.at(cells.span))?;
         Layout::room_for(evaluator.world.layout.places.len() + shape.cells.len())?;
         let step = |step: &Value| match (step.int()?, grid) {
-            (_, Grid::Hex | Grid::Triangle) => {
+            (_, Grid::Hex | Grid::Triangle | Grid::Spheres) => {
                 Err(Fault::new(Code::WrongOption, "only squares and cubes make blocks").help("remove `step`"))
             }
             (step @ 1..=WIDEST_BLOCK, _) => Ok(step),
@@ -139,7 +141,7 @@ impl Board {
                 .help(format!("choose from 1 to {WIDEST_BLOCK}"))),
         };
         let step = options.get("step").map_or(Ok(1), |expr| evaluator.checked(expr, step))?;
-        let usual = if grid == Grid::Cubic { Freedom::Rotate } else { Freedom::Reflect };
+        let usual = if grid.is_solid() { Freedom::Rotate } else { Freedom::Reflect };
         let freedom = freedom(evaluator, options.get("turn"))?.unwrap_or(usual);
         let is_optional = shape.cells.iter().map(|&(_, mark)| mark == OPTIONAL).collect();
         let mut board = Self {
@@ -201,6 +203,7 @@ impl Board {
             freedom: freedom(evaluator, options.get("turn"))?.unwrap_or(usual),
             within: within.map(|within| within.cells.into_iter().map(|(cell, _)| cell).collect()),
             copies: options.get("copies").map_or(Ok(Some(vec![1])), |expr| evaluator.checked(expr, copies))?,
+            group: options.get("group").map(|expr| evaluator.checked(expr, group)).transpose()?,
             counter: None,
         })
     }
@@ -296,6 +299,10 @@ fn word(evaluator: &mut Evaluator, expr: Option<&Expr>, option: &str) -> Fallibl
 
 fn freedom(evaluator: &mut Evaluator, expr: Option<&Expr>) -> Fallible<Option<Freedom>> {
     Ok(word(evaluator, expr, "turn")?.map(|at| [Freedom::Fixed, Freedom::Rotate, Freedom::Reflect][at]))
+}
+
+fn group(value: &Value) -> Fallible<u32> {
+    value.int()?.try_into().map_err(|_| value.is_not("the number of a group, from 0"))
 }
 
 fn copies(value: &Value) -> Fallible<Option<Vec<usize>>> {

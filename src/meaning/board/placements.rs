@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::grid::{offset, shifted};
+use super::grid::{Freedom, Grid, offset, shifted, twisted};
 use super::{Board, OPTIONAL, PLAIN, Piece, Placement};
 use crate::meaning::grounding::too_many_moves;
 use crate::meaning::values::picture::Cell;
@@ -45,9 +45,12 @@ impl Board {
 
     /// The piece's sorted cells in each turn, without those that a shift would repeat.
     pub fn orientations(&self, piece: &Piece) -> Vec<Vec<(Cell, char)>> {
-        let turned = self.grid.turns(piece.freedom).into_iter().map(|turn| {
-            let cells =
-                piece.shape.cells.iter().map(|&(cell, mark)| (turn.apply(cell), mark)).sorted_unstable().collect_vec();
+        let mut shapes = vec![piece.shape.cells.clone()];
+        if self.grid == Grid::Spheres && piece.freedom != Freedom::Fixed {
+            shapes.extend(twisted(&piece.shape.cells));
+        }
+        let turned = shapes.iter().cartesian_product(self.grid.turns(piece.freedom)).map(|(shape, turn)| {
+            let cells = shape.iter().map(|&(cell, mark)| (turn.apply(cell), mark)).sorted_unstable().collect_vec();
             let mut home = cells[0].0.map(|coordinate| coordinate.rem_euclid(self.step) - coordinate);
             home[2] += i64::from(!self.grid.can_shift(home));
             cells.into_iter().map(|(cell, mark)| (shifted(cell, home), mark)).collect_vec()

@@ -53,7 +53,7 @@ impl Shape {
     /// Checks it against the grid that it is to lie on, and reads `^` and `v`.
     pub fn on(mut self, grid: Grid) -> Fallible<Self> {
         let wrong = |message: String| Fault::new(Code::WrongPicture, message);
-        if grid != Grid::Cubic
+        if !grid.is_solid()
             && (self.cells.iter().any(|(cell, _)| cell[0] != 0) || (self.is_solid && grid != Grid::Square))
         {
             return Err(wrong("this has layers, but the board is flat".into())
@@ -69,6 +69,11 @@ impl Shape {
                     return Err(wrong(format!("the hexagon at {place} overlaps its neighbours"))
                         .label("row + column must be all even or all odd")
                         .help("leave a space between hexagons, and indent every second row by one"));
+                }
+                (Grid::Spheres, _) if (parity(*cell) + cell[0] - parity(first) - first[0]) % 2 != 0 => {
+                    return Err(wrong(format!("the sphere at {place} in layer {} overlaps its neighbours", cell[0]))
+                        .label("layer + row + column must be all even or all odd")
+                        .help("draw each layer as a chessboard, with its spheres over the gaps of the one below"));
                 }
                 (Grid::Triangle, '^' | 'v') if (*mark == '^') != points_up => {
                     let way = if points_up { "up" } else { "down" };

@@ -271,7 +271,7 @@ impl Own {
             }
             Ast::Piece { family: declared, shape, options } => {
                 let family = resolver.family(declared);
-                let options = resolver.options("a piece", options, &["copies", "turn", "at"], &[]);
+                let options = resolver.options("a piece", options, &["copies", "turn", "at", "group"], &[]);
                 project.pieces.push(Piece {
                     name: declared.name.clone(),
                     family,

@@ -97,7 +97,7 @@ catalogue! {
 
 /// The words that options take, as enums.
 pub const WORDS: &[(&str, &[&str])] = &[
-    ("grid", &["square", "cubic", "hex", "triangle"]),
+    ("grid", &["square", "cubic", "hex", "triangle", "spheres"]),
     ("turn", &["fixed", "rotate", "reflect"]),
     ("copies", &["any"]),
     ("at", &["ring", "oval"]),

@@ -2,6 +2,7 @@
 //!
 //! Shapes carry the colours of a light page, and classes by which the web page restyles them.
 
+mod building;
 mod chart;
 mod panel;
 mod paper;

@@ -1,6 +1,7 @@
 //! Checks a solution by following every play of it in the interpreter.
 
 mod chances;
+mod disassembly;
 mod marks;
 mod opening;
 mod packing;

@@ -63,7 +63,7 @@ impl Pairing {
     /// Its square, in some unit.
     fn distance(&self, a: Point, b: Point) -> i128 {
         let weights = match self.grid {
-            Grid::Square | Grid::Cubic => [1, 1, 1],
+            Grid::Square | Grid::Cubic | Grid::Spheres => [1, 1, 1],
             Grid::Hex => [0, 3, 1],
             Grid::Triangle => [0, 1, 3],
         };
@@ -89,7 +89,7 @@ impl Pairing {
     /// Which way round a frame goes, or 0 if it is too flat for its mirror image to differ.
     fn hand(&self, points: &[Point], frame: &[usize]) -> i128 {
         match frame[1..].iter().map(|&at| way(points[frame[0]], points[at])).collect_vec()[..] {
-            [a, b] if self.grid != Grid::Cubic => cross(a, b)[0].signum(),
+            [a, b] if !self.grid.is_solid() => cross(a, b)[0].signum(),
             [a, b, c] => volume(a, b, c).signum(),
             _ => 0,
         }
@@ -136,6 +136,7 @@ mod tests {
             r####"board box(2, 2, 3); piece A = "##/#.|.#/..""####,
             r####"board box(4, 4) with step = 2; piece B = ".##/.#.""####,
             r####"board "# # #/ # # #/# # #" with grid = hex; piece P = "# #/   # #""####,
+            r####"board "#.#/.#./#.#|.#./#.#/.#.|#.#/.#./#.#" with grid = spheres; piece S = "#../.#./..#|.#./.../...""####,
             r####"board box(3, 5) with grid = triangle; piece T = "^v^v""####,
         ];
         for (text, turn) in boards.into_iter().cartesian_product(["fixed", "rotate", "reflect"]) {

@@ -40,7 +40,7 @@ impl Counter for Solver<'_> {
             return Ok(Some(first.map(witness)));
         }
         super::list(self.problem, start, distinct, &mut |moves| {
-            let cost = moves.iter().map(|&action| self.problem.rules.moves[action as usize].cost).sum();
+            let cost = super::cost_of(self.problem.rules, moves);
             let verdict = Verdict::Solved { solution: witness(moves.to_vec()), cost };
             sink(Answer { verdict, lower_bound: first.lower_bound, ..Answer::default() })
         })?;
@@ -54,6 +54,6 @@ impl Counted {
     }
 }
 
-fn witness(moves: Vec<MoveId>) -> Witness {
+pub fn witness(moves: Vec<MoveId>) -> Witness {
     Witness::Turns(moves.into_iter().map(Turn::from).collect())
 }

@@ -23,6 +23,13 @@ pub fn of_puzzle(problem: Problem<'_>, start: &[u16]) -> u64 {
     ])
 }
 
+/// The same, for a count of the packings that come apart. The names of the moves hold their cells already.
+pub fn of_sifted_puzzle(problem: Problem<'_>, start: &[u16]) -> u64 {
+    let bodies = problem.rules.solid.iter().flat_map(|solid| &solid.bodies);
+    let traits = bodies.flat_map(|body| [body.group.map_or(u64::MAX, u64::from), body.is_fixed.into()]);
+    hash([of_puzzle(problem, start), hash(traits)])
+}
+
 /// Identifies the tasks by the moves of their prefixes. It is never 0.
 pub fn of_split(model: &Model, split: &Tasks) -> u64 {
     let steps = split.prefixes.steps().flat_map(|(parent, banned, played)| {

@@ -5,9 +5,10 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::apart::Workshop;
 use super::model::OptionId;
 use super::tree::Flow;
-use super::tuning::{SearchTree, report};
+use super::tuning::{SearchTree, least_tasks, report};
 use crate::analysis::group::Permutation;
 use crate::ir::MoveId;
 use crate::limits::Limits;
@@ -21,15 +22,17 @@ enum Message {
     Finished(Flow, u64),
 }
 
-/// Gives `sink` one solution of each class under the tree's group, and then its images under `spread`.
+/// Gives `sink` one solution of each class under the tree's group, and then its images under `spread`. With a
+/// workshop, packings that are locked are left out.
 pub fn list(
     tree: &SearchTree<'_>,
     spread: &[Permutation],
+    workshop: Option<&Workshop<'_>>,
     limits: &Limits,
     sink: &mut dyn FnMut(&[MoveId]) -> ControlFlow<()>,
 ) -> Flow {
     let model = &tree.prepared.model;
-    let split = tree.split(1, limits)?;
+    let split = tree.split(least_tasks(workshop.is_some()), limits)?;
     let mut done = 0;
     let mut nodes = 0;
     let ended = tree.run(
@@ -39,8 +42,14 @@ pub fn list(
         |searcher, root, meter, send| {
             let mut batch = Vec::new();
             let mut size = 1;
+            let mut sifting = meter.beside();
             let flow = searcher.search(meter, &mut |solution: &[OptionId]| {
                 if root.symmetry_of(solution, limits)?.is_none() {
+                    return Ok(());
+                }
+                if let Some(workshop) = workshop
+                    && workshop.level(&model.moves(solution), &mut sifting)?.is_none()
+                {
                     return Ok(());
                 }
                 for image in orbit(solution, spread) {

@@ -3,6 +3,7 @@
 //! A solution is a multiset of moves, given sorted, with a move repeated as often as it is played.
 //! `docs/cover.md` describes the methods.
 
+pub mod apart;
 mod backend;
 mod cheapest;
 pub mod fingerprint;
@@ -19,9 +20,10 @@ mod tests;
 mod tree;
 mod tuning;
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-pub use backend::Solver;
+pub use backend::{Solver, witness};
 pub use tally::{Observer, Shard, Tally};
 
 use super::engine::{End, Meter};
@@ -30,6 +32,7 @@ use crate::analysis::group::Group;
 use crate::analysis::symmetry::{Found, discovery_work};
 use crate::ir::{ExprId, Goal, MoveId, Rules};
 use crate::limits::Stop;
+use apart::Workshop;
 use model::{Impossible, OptionId, Prepared};
 use plan::Tables;
 use tuning::SearchTree;
@@ -42,6 +45,7 @@ const LARGEST_CLASS: u32 = 1 << 14;
 /// Symmetries are looked for if the search seems to be this many times as much work.
 const DISCOVERY_MARGIN: f64 = 16.0;
 const EXHAUSTED: &str = "Every way to choose the moves was tried, and none reaches the goal.";
+const LOCKED: &str = "The pieces fit, but no packing of them comes apart by sliding. Rotations are not tried.";
 
 /// The result of a finished count.
 #[derive(Clone, Debug)]
@@ -59,6 +63,8 @@ pub struct Job<'a> {
     /// It must come from the same shard of a puzzle with the same [`fingerprint::of_puzzle`].
     pub resumed: Option<Tally>,
     pub observer: Observer<'a>,
+    /// If it is given, each class of packings is taken apart, and the answer is the hardest.
+    pub workshop: Option<&'a Workshop<'a>>,
 }
 
 /// The cheapest solution.
@@ -84,7 +90,7 @@ fn explain(problem: Problem<'_>, start: &[u16]) -> Result<Explanation, Halt> {
 
 /// Counts all solutions, and if `distinct` is set their classes under the symmetries that fix the start.
 pub fn count(problem: Problem<'_>, start: &[u16], distinct: bool) -> Result<Counted, Halt> {
-    let job = Job { shard: Shard::WHOLE, resumed: None, observer: &mut |_| ControlFlow::Continue(()) };
+    let job = Job { shard: Shard::WHOLE, resumed: None, observer: &mut |_| ControlFlow::Continue(()), workshop: None };
     // Classes are those of the declared symmetries. With none of those, each solution is a class.
     let has_classes = distinct && !problem.symmetries.generators.is_empty();
     let mut counted = count_under(problem, start, has_classes, !has_classes, job)?.expect("nothing was resumed");
@@ -119,6 +125,7 @@ fn count_under(
     };
     let mut tree = SearchTree::rough(&prepared, group(problem, start, &[], &prepared)?, limits)?;
     let mut tally = match &job.resumed {
+        _ if job.workshop.is_some() => None,
         Some(tally) => (tally.split == 0).then(|| tally.clone()),
         None => tally::memoised(&tree, u64::MAX, distinct, job.shard, &mut Meter::new(limits))?,
     };
@@ -127,12 +134,13 @@ fn count_under(
             tree = with_found_symmetries(tree, problem, start)?;
         }
         tree.tune(limits)?;
-        tally = tally::searched(&tree, job.shard, job.resumed, limits, job.observer)?;
+        tally = tally::searched(&tree, job.shard, job.resumed, job.workshop, limits, job.observer)?;
     }
     let Some(tally) = tally else { return Ok(None) };
     let answer = match tally.solutions.bits() {
         0 if job.shard != Shard::WHOLE => unknown(tally.nodes),
         0 => unsolvable(EXHAUSTED.into(), tally.nodes),
+        _ if job.workshop.is_some() => hardest(problem.rules, &prepared, &tally, job.shard),
         _ => match example(problem, &prepared, &tally) {
             Some(solution) => {
                 let name = if tally.split == 0 { plan::FRONTIER } else { plan::FULL_SEARCH };
@@ -153,6 +161,17 @@ pub fn list(
     distinct: bool,
     sink: &mut dyn FnMut(&[MoveId]) -> ControlFlow<()>,
 ) -> Result<(), Halt> {
+    list_sifted(problem, start, distinct, None, sink)
+}
+
+/// As [`list`]. With a workshop, only the packings that come apart.
+fn list_sifted(
+    problem: Problem<'_>,
+    start: &[u16],
+    distinct: bool,
+    workshop: Option<&Workshop<'_>>,
+    sink: &mut dyn FnMut(&[MoveId]) -> ControlFlow<()>,
+) -> Result<(), Halt> {
     let Ok(prepared) = prepare(problem, start)? else { return Ok(()) };
     let mut group = group(problem, start, &[], &prepared)?;
     if !distinct && group.order() > LARGEST_CLASS.into() {
@@ -160,7 +179,7 @@ pub fn list(
     }
     let mut tree = SearchTree::rough(&prepared, group, problem.limits)?;
     tree.tune(problem.limits)?;
-    match listing::list(&tree, if distinct { &[] } else { tree.group.generators() }, problem.limits, sink) {
+    match listing::list(&tree, if distinct { &[] } else { tree.group.generators() }, workshop, problem.limits, sink) {
         Ok(()) | Err(End::Unwanted) => Ok(()),
         Err(end) => Err(end.into()),
     }
@@ -228,6 +247,22 @@ fn example(problem: Problem<'_>, prepared: &Prepared<'_>, tally: &Tally) -> Opti
     let mut options = vec![None; problem.rules.moves.len()];
     (0..).zip(&prepared.model.options).for_each(|(option, choice)| options[choice.action as usize] = Some(option));
     moves.iter().map(|&action| *options.get(action as usize)?).collect()
+}
+
+fn hardest(rules: &Rules, prepared: &Prepared<'_>, tally: &Tally, shard: Shard) -> Answer<Vec<MoveId>> {
+    match &tally.sifted.hardest {
+        Some((_, Reverse(moves))) if moves.iter().all(|&action| (action as usize) < rules.moves.len()) => {
+            let cost = cost_of(rules, moves);
+            let lower_bound = if prepared.cost_step == u64::MAX { cost } else { 0 };
+            Answer { verdict: Verdict::Solved { solution: moves.clone(), cost }, lower_bound, ..unknown(tally.nodes) }
+        }
+        None if shard == Shard::WHOLE => unsolvable(LOCKED.into(), tally.nodes),
+        _ => unknown(tally.nodes),
+    }
+}
+
+fn cost_of(rules: &Rules, moves: &[MoveId]) -> u64 {
+    moves.iter().map(|&action| rules.moves[action as usize].cost).sum()
 }
 
 fn unknown(nodes: u64) -> Answer<Vec<MoveId>> {

@@ -5,12 +5,13 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use num_bigint::BigUint;
 
+use super::apart::{Sifted, Workshop};
 use super::fingerprint;
 use super::frontier;
 use super::model::{Model, OptionId};
 use super::orbits::Root;
 use super::tree::Searcher;
-use super::tuning::{SearchTree, report};
+use super::tuning::{SearchTree, least_tasks, report};
 use crate::ir::MoveId;
 use crate::limits::Limits;
 use crate::search::engine::{End, Meter};
@@ -57,6 +58,8 @@ pub struct Tally {
     pub classes: BigUint,
     /// The first solution that was met.
     pub example: Option<Vec<MoveId>>,
+    /// Empty unless packings are taken apart.
+    pub sifted: Sifted,
     pub nodes: u64,
 }
 
@@ -97,13 +100,14 @@ pub fn searched(
     tree: &SearchTree<'_>,
     shard: Shard,
     resumed: Option<Tally>,
+    workshop: Option<&Workshop<'_>>,
     limits: &Limits,
     observer: Observer<'_>,
 ) -> Result<Option<Tally>, End> {
     let model = &tree.prepared.model;
     let shards = shard.count as usize;
     let least = if shards == 1 { 1 } else { shards.saturating_mul(TASKS_FOR_A_SHARD).min(MOST_TASKS_FOR_SHARDS) };
-    let split = tree.split(least, limits)?;
+    let split = tree.split(least.max(least_tasks(workshop.is_some())), limits)?;
     let own: Vec<_> = split.tasks.iter().copied().skip(shard.index as usize - 1).step_by(shards).collect();
     let fresh = Tally { split: fingerprint::of_split(model, &split), tasks: own.len(), ..Tally::default() };
     let mut tally = match resumed {
@@ -119,12 +123,13 @@ pub fn searched(
         &split.prefixes,
         &own[tally.done..],
         limits,
-        |searcher, root, meter, send| _ = send(count_task(model, searcher, root, meter)),
+        |searcher, root, meter, send| _ = send(count_task(model, searcher, root, workshop, meter)),
         |result| {
             let task = result.map_or_else(Break, Continue)?;
             tally.done += 1;
             tally.solutions += task.solutions;
             tally.classes += task.classes;
+            tally.sifted.add(task.sifted);
             tally.nodes = tally.nodes.saturating_add(task.nodes);
             tally.example = tally.example.take().or(task.example);
             report(limits, "counting", tally.nodes, tally.done, tally.tasks);
@@ -134,15 +139,29 @@ pub fn searched(
     ended.break_value().map_or(Ok(Some(tally)), Err)
 }
 
-fn count_task(model: &Model, searcher: &mut Searcher<'_>, root: &Root, meter: &mut Meter<'_>) -> Result<Tally, End> {
+fn count_task(
+    model: &Model,
+    searcher: &mut Searcher<'_>,
+    root: &Root,
+    workshop: Option<&Workshop<'_>>,
+    meter: &mut Meter<'_>,
+) -> Result<Tally, End> {
     let limits = meter.limits;
     let mut example = None;
+    let mut sifted = Sifted::default();
+    let mut sifting = meter.beside();
     // The number of classes, by how much symmetry their solutions have.
     let mut classes: BTreeMap<u64, u64> = BTreeMap::new();
     searcher.search(meter, &mut |solution: &[OptionId]| {
         if let Some(symmetry) = root.symmetry_of(solution, limits)? {
             *classes.entry(symmetry).or_default() += 1;
             example.get_or_insert_with(|| model.moves(solution));
+            if let Some(workshop) = workshop {
+                let moves = model.moves(solution);
+                if let Some(level) = workshop.level(&moves, &mut sifting)? {
+                    sifted.add(Sifted::one(level, moves));
+                }
+            }
         }
         Ok(())
     })?;
@@ -150,7 +169,8 @@ fn count_task(model: &Model, searcher: &mut Searcher<'_>, root: &Root, meter: &m
         solutions: classes.iter().map(|(&symmetry, &count)| &root.weight / symmetry * count).sum(),
         classes: classes.values().copied().map(BigUint::from).sum(),
         example,
-        nodes: meter.nodes,
+        sifted,
+        nodes: meter.nodes + sifting.nodes,
         ..Tally::default()
     })
 }

@@ -37,6 +37,8 @@ const LONG_TASK: f64 = 1e7;
 const MOST_TASKS: f64 = 500_000.0;
 /// Splitting gives up at this, in a tree that hardly branches.
 const PREFIXES_FOR_A_TASK: usize = 8;
+/// No sample sees the work of taking packings apart, so even a small search is then split into this many.
+const SIFTING_TASKS: usize = 256;
 /// Odd, so that multiplying by it permutes the tasks.
 const MIXER: u32 = 0x9e37_79b9;
 
@@ -169,6 +171,10 @@ impl<'a> SearchTree<'a> {
         };
         parallel::in_order(limits, tasks.len(), searcher, task, receive)
     }
+}
+
+pub fn least_tasks(is_sifted: bool) -> usize {
+    if is_sifted { SIFTING_TASKS } else { 1 }
 }
 
 /// Says that `done` of `total` tasks are finished.

@@ -48,6 +48,11 @@ impl<'a> Meter<'a> {
         Self { is_unwanted, ..self }
     }
 
+    /// One that counts for itself, and ends when this is unwanted.
+    pub fn beside(&self) -> Self {
+        Self::new(self.limits).until(self.is_unwanted)
+    }
+
     pub fn left(&self) -> u64 {
         self.budget.saturating_sub(self.work)
     }

@@ -161,7 +161,7 @@ fn check_methods(
 
 fn check_shards(tree: &SearchTree<'_>, limits: &Limits, expected: &Expected) {
     for count in [1, 3] {
-        let shard = |index| tally::searched(tree, Shard { index, count }, None, limits, &mut |_| Continue(()));
+        let shard = |index| tally::searched(tree, Shard { index, count }, None, None, limits, &mut |_| Continue(()));
         let tallies = (1..=count).map(|index| shard(index).unwrap().unwrap()).collect_vec();
         let sums = (tallies.iter().map(|t| &t.solutions).sum(), tallies.iter().map(|t| &t.classes).sum());
         assert_eq!(sums, expected.counts());

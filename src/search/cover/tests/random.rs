@@ -72,6 +72,7 @@ impl Case {
             goal: Goal::Bell(goal),
             claims: Vec::new(),
             origins: Origins::default(),
+            solid: None,
         };
         Self { rules, symmetries: Symmetries { generators: generators.collect(), ..Symmetries::default() }, start }
     }

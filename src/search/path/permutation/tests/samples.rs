@@ -201,6 +201,7 @@ pub fn blank_rules(sizes: &[usize]) -> Rules {
         goal: Goal::Bell(ExprId::FALSE),
         claims: Vec::new(),
         origins: Origins::default(),
+        solid: None,
     }
 }
 
