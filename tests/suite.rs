@@ -1,6 +1,7 @@
 //! The tests of the `puzc` program, as one program, which builds in a fraction of the time that one for each file
 //! takes. `cargo test --test suite cover::` runs those of one file.
 
+mod apart;
 mod averages;
 mod belief;
 mod belief_methods;

@@ -8,7 +8,6 @@ use crate::diagnostic::{Diagnostic, Failure};
 use crate::ir::{Class, MoveId, Solid, Start};
 use crate::limits::Limits;
 use crate::meaning::board::{Board, Grid};
-use crate::reference::verify::Verifier;
 use crate::search::cover::apart::{Building, Disassembly, Workshop};
 use crate::search::{Answer, Verdict, Witness};
 use crate::solution::{BuildingStep, Slide, building_steps};
@@ -22,7 +21,7 @@ pub(super) struct Builder<'a> {
     /// Unless the order is of no interest.
     board: Option<&'a Board>,
     /// Only if the board is of cubes, and all its pieces are known.
-    tools: Option<(Workshop<'a>, Verifier<'a>)>,
+    workshop: Option<Workshop<'a>>,
     must_come_apart: bool,
     limits: Limits,
 }
@@ -32,10 +31,9 @@ impl<'a> Builder<'a> {
         let board = puzzle.program.board.as_ref().filter(|board| board.grid.is_solid());
         let is_empty = |board: &Board| starts.iter().all(|start| is_empty(board, &start.state));
         let workshop = Workshop::new(&puzzle.rules).filter(|_| board.is_some_and(is_empty));
-        let tools = workshop.map(|workshop| (workshop, puzzle.verifier(limits.with_grace(GRACE))));
         // Work without a budget must hear an interruption.
         let limits = if must_come_apart { limits.clone() } else { limits.with_grace(GRACE / 4) };
-        Self { puzzle, board, tools, must_come_apart, limits }
+        Self { puzzle, board, workshop, must_come_apart, limits }
     }
 
     /// Leaves the moves as they come.
@@ -43,7 +41,7 @@ impl<'a> Builder<'a> {
         Self { board: None, ..self }
     }
 
-    pub fn write(&mut self, answer: Answer<Witness>) -> Result<Answer<Solution>, Failure> {
+    pub fn write(&self, answer: Answer<Witness>) -> Result<Answer<Solution>, Failure> {
         let rules = &self.puzzle.rules;
         let (Verdict::Solved { solution: Witness::Turns(turns), .. }, Some(_)) = (&answer.verdict, self.board) else {
             return Ok(answer.map(|witness| Solution::of(witness, rules)));
@@ -57,8 +55,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The moves as text, in building order, and the slides that the interpreter has replayed.
-    fn arrange(&mut self, mut moves: Vec<MoveId>) -> Result<(Vec<String>, Option<Building<Vec<Slide>>>), Failure> {
+    /// The moves as text, in building order, and the slides that take them apart.
+    fn arrange(&self, mut moves: Vec<MoveId>) -> Result<(Vec<String>, Option<Building<Vec<Slide>>>), Failure> {
         let action = |id: MoveId| &self.puzzle.rules.moves[id as usize];
         moves.sort_unstable();
         // Cells are numbered from the lowest layer, so in a full box each piece then lies on an earlier one.
@@ -66,17 +64,14 @@ impl<'a> Builder<'a> {
             let lowest_cell = |&&id: &&MoveId| action(id).demands.as_ref().map(|demands| demands.takes[0]);
             moves.iter().sorted_by_key(lowest_cell).map(|&id| action(id).name.clone()).collect()
         };
-        let (Some((workshop, verifier)), Some(board)) = (&mut self.tools, self.board) else {
+        let Some(workshop) = &self.workshop else {
             return Ok((by_height(), None));
         };
         let work = if self.must_come_apart { u64::MAX } else { SIDE_WORK };
         match workshop.plan(&moves, work, &self.limits) {
             Ok(Building::ComesApart(Disassembly { order, slides })) => {
                 let texts = order.iter().map(|&at| action(moves[at]).name.clone()).collect_vec();
-                match verifier.fault_in_disassembly(board, &texts, &slides)? {
-                    Some(fault) => Err(wrong_answer(&fault)),
-                    None => Ok((texts, Some(Building::ComesApart(slides)))),
-                }
+                Ok((texts, Some(Building::ComesApart(slides))))
             }
             Err(stop) if self.must_come_apart => Err(stop.into()),
             Ok(_) if self.must_come_apart => Err(wrong_answer("it does not come apart")),
@@ -107,6 +102,9 @@ impl Puzzle {
         let Some(ids) = moves.iter().map(id).collect::<Option<Vec<_>>>() else { return Ok(None) };
         let (ordered, building) = Builder::new(self, &[], false, limits).arrange(ids)?;
         let Some(Building::ComesApart(slides)) = building else { return Ok(None) };
+        if let Some(fault) = self.verifier(limits.clone()).fault_in_disassembly(&ordered, &slides)? {
+            return Err(wrong_answer(&fault));
+        }
         let positions = ordered.iter().filter_map(|text| moves.iter().position(|other| other == text)).collect_vec();
         let mut steps = building_steps(&slides, moves.len());
         for BuildingStep { before, pieces, .. } in &mut steps {
@@ -156,4 +154,38 @@ fn most_pieces(board: &Board) -> usize {
         count += copies;
     }
     count
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::diagnostic::Sources;
+    use crate::driver::puzzle::Options;
+    use crate::driver::{Searcher, shipped};
+    use crate::meaning::{Project, Settings};
+    use crate::search::Effort;
+
+    #[test]
+    fn building_steps_bring_each_piece_home_whatever_the_order_of_the_moves() {
+        let sources = Arc::new(Sources::default());
+        let project = Project::load(&sources, sources.add("burr", None, shipped::find("six-piece-burr").unwrap().text));
+        let limits = Limits::default();
+        let puzzle = Puzzle::compile(&project, &Settings::new(&project), &Options::default(), &limits).unwrap();
+        let mut searcher = Searcher::new(&puzzle, &limits);
+        searcher.is_apart = true;
+        let Verdict::Solved { solution, .. } = searcher.solve(&puzzle, Effort::Quick).unwrap().answer.verdict else {
+            panic!("the burr has a solution")
+        };
+        let mut moves = solution.moves.unwrap();
+        moves.reverse();
+        let steps = puzzle.building_steps(&moves, &limits).unwrap().unwrap();
+        assert_eq!(steps[0].before.iter().map(|&(piece, _)| piece).collect_vec(), [5, 4]);
+        let last = steps.last().unwrap();
+        assert_eq!(last.before.len(), 6);
+        for (piece, away) in &last.before {
+            assert_eq!(away.map(|distance| -distance), if last.pieces.contains(piece) { last.offset } else { [0; 3] });
+        }
+    }
 }

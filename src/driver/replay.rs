@@ -31,6 +31,11 @@ impl<'a> Checker<'a> {
 
     /// The cost becomes the interpreter's, which must lie between the search's lower bound and its own figure.
     pub fn check(&mut self, solution: &mut Solution, lower_bound: u64, claimed: &mut u64) -> Result<(), Failure> {
+        if let (Some(moves), Some(slides)) = (&solution.moves, solution.disassembly())
+            && let Some(fault) = self.verifier.fault_in_disassembly(moves, slides)?
+        {
+            return Err(wrong_answer(&fault));
+        }
         let written = self.read(solution)?;
         let judgement = match (self.is_open && written.is_list, self.keeps_steps) {
             (true, all) => self.verifier.replay(&written, all, &mut solution.states),

@@ -176,7 +176,7 @@ impl<'a> Searcher<'a> {
     ) -> Result<Found, Failure> {
         let ceiling = self.ceiling(puzzle).map(|most| most.saturating_sub(spent));
         let question = puzzle.question.after(spent);
-        let mut builder = Builder::new(puzzle, starts, false, self.problem.limits);
+        let builder = Builder::new(puzzle, starts, false, self.problem.limits);
         let backend = self.backend(puzzle.backend);
         if let Some(weigher) = backend.weigher().filter(|_| puzzle.is_hidden() && question != Question::Worst) {
             let (answer, estimate) = weigher.weigh(starts, question, effort).map_err(|halt| puzzle.failure(halt))?;
@@ -274,7 +274,7 @@ impl<'a> Searcher<'a> {
     pub(super) fn checked(&self, puzzle: &Puzzle, answer: Result<Answer<Witness>, Halt>) -> Result<Outcome, Failure> {
         match answer {
             Ok(answer) => {
-                let mut builder = Builder::new(puzzle, &puzzle.starts, self.is_apart, self.problem.limits);
+                let builder = Builder::new(puzzle, &puzzle.starts, self.is_apart, self.problem.limits);
                 self.replayed(puzzle, builder.write(answer)?.into())
             }
             Err(Halt::Stopped(stop)) => Ok(self.unknown(stop)),

@@ -10,7 +10,9 @@ use crate::meaning::{Evaluator, Fallible, ITEMS_PER_STEP, MOST_ITEMS};
 
 impl Board {
     pub(super) fn cell_index(&self, cell: Cell) -> Option<u32> {
-        self.shape.cells.binary_search_by_key(&cell, |(cell, _)| *cell).ok().map(|at| at as u32)
+        // Tuples are compared faster than arrays.
+        let key = |[layer, row, column]: Cell| (layer, row, column);
+        self.shape.cells.binary_search_by_key(&key(cell), |&(cell, _)| key(cell)).ok().map(|at| at as u32)
     }
 
     /// Adds the placements of the last piece, in the order of their cells.
@@ -21,11 +23,16 @@ impl Board {
             return Ok(());
         }
         let mut found = Vec::new();
+        let [board_low, board_high] = extent(&self.shape.cells);
         for turned in self.orientations(piece) {
             evaluator.budget.spend(self.shape.cells.len() * (1 + turned.len() / ITEMS_PER_STEP))?;
+            let [low, high] = extent(&turned);
+            let least = offset(low, board_low);
+            let most = offset(high, board_high);
             for &(anchor, _) in &self.shape.cells {
                 let by = offset(turned[0].0, anchor);
-                if self.grid.can_shift(by) && by.iter().all(|distance| distance % self.step == 0) {
+                let is_inside = (0..3).all(|axis| (least[axis]..=most[axis]).contains(&by[axis]));
+                if is_inside && self.grid.can_shift(by) && by.iter().all(|distance| distance % self.step == 0) {
                     found.extend(
                         turned
                             .iter()
@@ -64,4 +71,11 @@ impl Board {
         let is_within = piece.within.as_ref().is_none_or(|within| within.binary_search(&cell).is_ok());
         (is_within && (mark == PLAIN || [mark, PLAIN, OPTIONAL].contains(&under))).then_some((at, mark))
     }
+}
+
+/// The least and the greatest corner of the box around these cells.
+fn extent(cells: &[(Cell, char)]) -> [Cell; 2] {
+    let spans =
+        [0, 1, 2].map(|axis| cells.iter().map(|(cell, _)| cell[axis]).minmax().into_option().unwrap_or_default());
+    [spans.map(|(low, _)| low), spans.map(|(_, high)| high)]
 }

@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 use super::Verifier;
 use crate::limits::Stop;
 use crate::meaning::Origin;
-use crate::meaning::board::Board;
 use crate::meaning::values::picture::Cell;
 use crate::solution::Slide;
 
@@ -19,12 +18,8 @@ struct Piece {
 
 impl Verifier<'_> {
     /// What is wrong with these slides, as a way to take apart what the moves lay on the board.
-    pub fn fault_in_disassembly(
-        &mut self,
-        board: &Board,
-        moves: &[String],
-        slides: &[Slide],
-    ) -> Result<Option<String>, Stop> {
+    pub fn fault_in_disassembly(&mut self, moves: &[String], slides: &[Slide]) -> Result<Option<String>, Stop> {
+        let Some(board) = &self.interpreter.program.board else { return Ok(Some("there is no board".into())) };
         let mut pieces = Vec::new();
         for text in moves {
             let Ok(Origin::Placement(at)) = self.notation.call(text, None).map(|call| call.action.origin) else {

@@ -20,7 +20,8 @@ pub fn is_the_piece(board: &Board, placement: &Placement) -> bool {
     let middles = |cells: &[(Cell, char)]| cells.iter().map(|&(cell, _)| middle(board.grid, cell)).collect_vec();
     let pairing = Pairing { grid: board.grid, freedom: piece.freedom, from: middles(drawn), to: middles(&laid) };
     let block = |cell: Cell| cell.map(|coordinate| coordinate.div_euclid(board.step));
-    pairing.search(&pairing.frame(), &mut Vec::new(), &|images| {
+    let radii = [&pairing.from, &pairing.to].map(|points| pairing.radii(points));
+    pairing.search(&pairing.frame(), &radii, &mut Vec::new(), &|images| {
         let pairs = || drawn.iter().zip(images.iter().map(|&image| laid[image]));
         let blocks = pairs().map(|(from, to)| (block(from.0), block(to.0))).unique().collect_vec();
         let points_up = |cell: Cell| (cell[1] + cell[2]) % 2 == 0;
@@ -70,6 +71,12 @@ impl Pairing {
         way(a, b).iter().zip(weights).map(|(length, weight)| weight * length * length).sum()
     }
 
+    /// How far each point is from the middle of them all. A cell can be paired only with one that is as far.
+    fn radii(&self, points: &[Point]) -> Vec<i128> {
+        let sum = [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).sum());
+        points.iter().map(|point| self.distance(point.map(|at| at * points.len() as i128), sum)).collect()
+    }
+
     /// As few cells of the picture as span it. Any other cell is fixed by its distances from these.
     fn frame(&self) -> Vec<usize> {
         let out = |at: usize| way(self.from[0], self.from[at]);
@@ -96,12 +103,19 @@ impl Pairing {
     }
 
     /// Whether some images of the frame, beginning with these, give a pairing that passes `test`.
-    fn search(&self, frame: &[usize], images: &mut Vec<usize>, test: &dyn Fn(&[usize]) -> bool) -> bool {
+    fn search(
+        &self,
+        frame: &[usize],
+        radii: &[Vec<i128>; 2],
+        images: &mut Vec<usize>,
+        test: &dyn Fn(&[usize]) -> bool,
+    ) -> bool {
         let fits = |images: &[usize], from: usize, to: usize| {
-            frame.iter().zip(images).all(|(&a, &b)| match self.freedom {
-                Freedom::Fixed => way(self.from[a], self.from[from]) == way(self.to[b], self.to[to]),
-                _ => self.distance(self.from[a], self.from[from]) == self.distance(self.to[b], self.to[to]),
-            })
+            radii[0][from] == radii[1][to]
+                && frame.iter().zip(images).all(|(&a, &b)| match self.freedom {
+                    Freedom::Fixed => way(self.from[a], self.from[from]) == way(self.to[b], self.to[to]),
+                    _ => self.distance(self.from[a], self.from[from]) == self.distance(self.to[b], self.to[to]),
+                })
         };
         let Some(&next) = frame.get(images.len()) else {
             let all = (0..self.from.len()).map(|from| (0..self.to.len()).find(|&to| fits(images, from, to)));
@@ -111,7 +125,7 @@ impl Pairing {
         (0..self.to.len()).any(|image| {
             fits(images, next, image) && {
                 images.push(image);
-                let is_found = self.search(frame, images, test);
+                let is_found = self.search(frame, radii, images, test);
                 images.pop();
                 is_found
             }

@@ -38,7 +38,7 @@ const MOST_TASKS: f64 = 500_000.0;
 /// Splitting gives up at this, in a tree that hardly branches.
 const PREFIXES_FOR_A_TASK: usize = 8;
 /// No sample sees the work of taking packings apart, so even a small search is then split into this many.
-const SIFTING_TASKS: usize = 256;
+const SIFTING_TASKS: usize = 64;
 /// Odd, so that multiplying by it permutes the tasks.
 const MIXER: u32 = 0x9e37_79b9;
 

@@ -27,7 +27,7 @@ use forms::Forms;
 use parting::Parting;
 
 /// The sets of pieces that are tried, in looking for an order in which each rests on something.
-const PEELING_TRIES: usize = 20_000;
+const PEELING_TRIES: usize = 100_000;
 const UNSHARED: &str = "the lock is held only to move a value";
 
 /// Takes apart the packings of one puzzle, on any thread.

@@ -52,13 +52,13 @@ fn held_up(supports: &[Set], settled: Set, present: Set) -> Set {
 
 impl Peeling<'_> {
     fn building_order(&mut self, present: Set) -> Option<Vec<(usize, Direction)>> {
+        *self.tries_left = self.tries_left.checked_sub(1)?;
         if self.failed.contains(&present) || held_up(self.supports, self.settled, present) != present {
             return None;
         }
         if present.count_ones() == 1 {
             return Some(Vec::new());
         }
-        *self.tries_left = self.tries_left.checked_sub(1)?;
         for &piece in self.candidates.iter().filter(|&&piece| has(present, piece)) {
             let rest = present & !(1 << piece);
             if let Some(&(direction, _)) = self.blockers.iter().find(|(_, blockers)| blockers[piece] & rest == 0)
