@@ -1,17 +1,20 @@
 //! Cases for the `cover` backend. The peer is the `dlx` crate, an implementation of Knuth's dancing links. It has the
 //! help that a careful user would give it: in a packing, one piece is kept to one placement of each class under turns.
+//! For taking packings apart, the peer is `burrTxt`, of BurrTools.
 
 use std::collections::BTreeSet;
+use std::process::Command;
 
 use dlx::choose::{mrv_chooser, no_tiebreak, prefer_any};
 use dlx::{OptOrder, Solver};
 use itertools::{Itertools, iproduct};
 use serde_json::json;
 
-use crate::{Case, Fault};
+use crate::{Case, Fault, output_of};
 
 const PENTOMINOES: &str = include_str!("../../puzzles/std/pentominoes.puz");
 const BEDLAM: &str = include_str!("../../puzzles/gallery/bedlam.puz");
+const STICKS: &str = "benches/race/sticks.xmpuzzle";
 
 pub fn cases() -> Vec<Case> {
     let case = |name, puzzle: &str, options: &[&str], answer| {
@@ -38,7 +41,21 @@ pub fn cases() -> Vec<Case> {
         first("langford-32-first", "langford", &["--set", "n=32"], 32),
         first("y-pentacubes-first", "y-pentacubes", &[], 25),
         first("sudoku", "sudoku", &[], 81),
+        burrs("burrs-apart", STICKS, 29909, 1949),
     ]
+}
+
+/// The memory limit makes it a wrong answer to need more.
+fn burrs(name: &'static str, file: &'static str, assemblies: u64, apart: u64) -> Case {
+    let answer = json!({"distinct": assemblies.to_string(), "apart": apart.to_string()});
+    Case::new(name, &["solve", file, "--count", "--apart", "--memory-limit", "500M"], answer).against(
+        "burrTxt",
+        move || {
+            let output = output_of(Command::new("burrTxt").args(["-d", "-q", file]))?;
+            let is_right = output.starts_with(&format!("{assemblies} assemblies and {apart} solutions"));
+            if is_right { Ok(()) } else { Err(Fault::Wrong(output)) }
+        },
+    )
 }
 
 struct ExactCover {
