@@ -93,17 +93,25 @@ fn brute_level(pieces: &[Piece]) -> Option<usize> {
     parts.iter().all(|part| brute_level(part).is_some()).then_some(level)
 }
 
-/// Winding pieces in a box, with some of their cells taken away. They need not hang together.
+/// Winding pieces in a box, whittled at random but never so that one comes straight out. They may fall to bits.
 fn tangle(seed: u64) -> Vec<Piece> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut free: BTreeSet<Cell> = iproduct!(0..4, 0..4, 0..3).map(Cell::from).collect();
     let starts = random.choose_multiple(free.iter().copied(), 3 + seed as usize % 2);
     free.retain(|cell| !starts.contains(cell));
     let mut pieces = starts.into_iter().map(|cell| vec![cell]).collect_vec();
-    for _ in 0..random.usize(100..400) {
+    for _ in 0..random.usize(300..600) {
         let piece = random.choice(&mut pieces).unwrap();
         let from = piece[piece.len() - 1 - random.usize(..piece.len().min(3))];
         piece.extend(free.take(&moved(from, random.usize(..3), [-1, 1][random.usize(..2)])));
+    }
+    for _ in 0..random.usize(..40) {
+        let mut thinner = pieces.clone();
+        let piece = random.choice(&mut thinner).unwrap();
+        piece.swap_remove(random.usize(..piece.len()));
+        if !piece.is_empty() && first_parting(&thinner).is_none_or(|(level, _)| level > 1) {
+            pieces = thinner;
+        }
     }
     pieces
 }
@@ -217,7 +225,7 @@ fn records_of_version_2_resume_and_merge() {
     let folder = tempfile::tempdir().unwrap();
     let saved = folder.path().join("saved");
     std::fs::copy(root().join(FIXTURES).join("checkpoint-v2.json"), &saved).unwrap();
-    let resumed = solve(BURR, "--count --apart --checkpoint").args([&saved]).json();
+    let resumed = solve(&format!("{FIXTURES}/burr.puz"), "--count --apart --checkpoint").args([&saved]).json();
     let merged = puzc(["merge", &format!("{FIXTURES}/shards-v2.json")]).json();
     for result in [resumed, merged] {
         assert_eq!((fields(&result, ["distinct", "apart"]), first_level(&result)), (json!(["164", "1"]), Some(5)));
