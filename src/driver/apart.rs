@@ -15,6 +15,9 @@ use crate::solution::{BuildingStep, Slide, building_steps};
 /// The work that is spent on the building order of a packing, unless it must come apart.
 const SIDE_WORK: u64 = 30_000_000;
 
+/// Moves as text, in building order, and the slides that take them apart.
+type Arranged = (Vec<String>, Option<Building<Vec<Slide>>>);
+
 /// Writes solutions out, those of a solid board in building order.
 pub(super) struct Builder<'a> {
     puzzle: &'a Puzzle,
@@ -55,8 +58,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The moves as text, in building order, and the slides that take them apart.
-    fn arrange(&self, mut moves: Vec<MoveId>) -> Result<(Vec<String>, Option<Building<Vec<Slide>>>), Failure> {
+    fn arrange(&self, mut moves: Vec<MoveId>) -> Result<Arranged, Failure> {
         let action = |id: MoveId| &self.puzzle.rules.moves[id as usize];
         moves.sort_unstable();
         // Cells are numbered from the lowest layer, so in a full box each piece then lies on an earlier one.
