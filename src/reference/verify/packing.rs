@@ -20,7 +20,8 @@ pub fn is_the_piece(board: &Board, placement: &Placement) -> bool {
     let middles = |cells: &[(Cell, char)]| cells.iter().map(|&(cell, _)| middle(board.grid, cell)).collect_vec();
     let pairing = Pairing { grid: board.grid, freedom: piece.freedom, from: middles(drawn), to: middles(&laid) };
     let block = |cell: Cell| cell.map(|coordinate| coordinate.div_euclid(board.step));
-    pairing.search(&pairing.frame(), &mut Vec::new(), &|images| {
+    let radii = [&pairing.from, &pairing.to].map(|points| pairing.radii(points));
+    pairing.search(&pairing.frame(), &radii, &mut Vec::new(), &|images| {
         let pairs = || drawn.iter().zip(images.iter().map(|&image| laid[image]));
         let blocks = pairs().map(|(from, to)| (block(from.0), block(to.0))).unique().collect_vec();
         let points_up = |cell: Cell| (cell[1] + cell[2]) % 2 == 0;
@@ -63,11 +64,17 @@ impl Pairing {
     /// Its square, in some unit.
     fn distance(&self, a: Point, b: Point) -> i128 {
         let weights = match self.grid {
-            Grid::Square | Grid::Cubic => [1, 1, 1],
+            Grid::Square | Grid::Cubic | Grid::Spheres => [1, 1, 1],
             Grid::Hex => [0, 3, 1],
             Grid::Triangle => [0, 1, 3],
         };
         way(a, b).iter().zip(weights).map(|(length, weight)| weight * length * length).sum()
+    }
+
+    /// How far each point is from the middle of them all. A cell can be paired only with one that is as far.
+    fn radii(&self, points: &[Point]) -> Vec<i128> {
+        let sum = [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).sum());
+        points.iter().map(|point| self.distance(point.map(|at| at * points.len() as i128), sum)).collect()
     }
 
     /// As few cells of the picture as span it. Any other cell is fixed by its distances from these.
@@ -89,19 +96,26 @@ impl Pairing {
     /// Which way round a frame goes, or 0 if it is too flat for its mirror image to differ.
     fn hand(&self, points: &[Point], frame: &[usize]) -> i128 {
         match frame[1..].iter().map(|&at| way(points[frame[0]], points[at])).collect_vec()[..] {
-            [a, b] if self.grid != Grid::Cubic => cross(a, b)[0].signum(),
+            [a, b] if !self.grid.is_solid() => cross(a, b)[0].signum(),
             [a, b, c] => volume(a, b, c).signum(),
             _ => 0,
         }
     }
 
     /// Whether some images of the frame, beginning with these, give a pairing that passes `test`.
-    fn search(&self, frame: &[usize], images: &mut Vec<usize>, test: &dyn Fn(&[usize]) -> bool) -> bool {
+    fn search(
+        &self,
+        frame: &[usize],
+        radii: &[Vec<i128>; 2],
+        images: &mut Vec<usize>,
+        test: &dyn Fn(&[usize]) -> bool,
+    ) -> bool {
         let fits = |images: &[usize], from: usize, to: usize| {
-            frame.iter().zip(images).all(|(&a, &b)| match self.freedom {
-                Freedom::Fixed => way(self.from[a], self.from[from]) == way(self.to[b], self.to[to]),
-                _ => self.distance(self.from[a], self.from[from]) == self.distance(self.to[b], self.to[to]),
-            })
+            radii[0][from] == radii[1][to]
+                && frame.iter().zip(images).all(|(&a, &b)| match self.freedom {
+                    Freedom::Fixed => way(self.from[a], self.from[from]) == way(self.to[b], self.to[to]),
+                    _ => self.distance(self.from[a], self.from[from]) == self.distance(self.to[b], self.to[to]),
+                })
         };
         let Some(&next) = frame.get(images.len()) else {
             let all = (0..self.from.len()).map(|from| (0..self.to.len()).find(|&to| fits(images, from, to)));
@@ -111,7 +125,7 @@ impl Pairing {
         (0..self.to.len()).any(|image| {
             fits(images, next, image) && {
                 images.push(image);
-                let is_found = self.search(frame, images, test);
+                let is_found = self.search(frame, radii, images, test);
                 images.pop();
                 is_found
             }
@@ -136,6 +150,7 @@ mod tests {
             r####"board box(2, 2, 3); piece A = "##/#.|.#/..""####,
             r####"board box(4, 4) with step = 2; piece B = ".##/.#.""####,
             r####"board "# # #/ # # #/# # #" with grid = hex; piece P = "# #/   # #""####,
+            r####"board "#.#/.#./#.#|.#./#.#/.#.|#.#/.#./#.#" with grid = spheres; piece S = "#../.#./..#|.#./.../...""####,
             r####"board box(3, 5) with grid = triangle; piece T = "^v^v""####,
         ];
         for (text, turn) in boards.into_iter().cartesian_product(["fixed", "rotate", "reflect"]) {
