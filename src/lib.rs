@@ -37,13 +37,15 @@ mod host;
 mod ir;
 mod limits;
 mod lower;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "playground"))]
 mod lsp;
 mod meaning;
 mod odds;
 mod output;
 mod picture;
 mod play;
+#[cfg(all(feature = "playground", target_arch = "wasm32"))]
+mod playground;
 mod reference;
 mod search;
 mod solution;

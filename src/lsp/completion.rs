@@ -4,15 +4,13 @@ use itertools::Itertools;
 use lsp_types::{CompletionItem, CompletionItemKind as Icon, Documentation};
 
 use super::symbols::{Meaning, Symbols};
-use super::workspace::Document;
 use crate::meaning::names::{LIBRARY, Symbol};
 use crate::meaning::values::{Action, Builtin};
 use crate::meaning::{Measure, Project, Value};
 use crate::syntax::form;
 use crate::syntax::token::{DECLARATION_WORDS, INNER_WORDS, Kind, STATEMENT_WORDS};
 
-pub fn complete(document: &Document, offset: usize) -> Vec<CompletionItem> {
-    let project = &*document.project;
+pub fn complete(project: &Project, offset: usize) -> Vec<CompletionItem> {
     let symbols = Symbols::of(project);
     let Some(context) = Context::at(project, &symbols, offset) else { return Vec::new() };
     let names = &project.names;

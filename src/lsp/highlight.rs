@@ -2,7 +2,7 @@
 
 use super::positions::width;
 use super::symbols::{Meaning, Symbols};
-use super::workspace::Document;
+use crate::meaning::Project;
 use crate::meaning::names::Symbol;
 use crate::syntax::token::Kind;
 
@@ -26,9 +26,9 @@ const READONLY: u32 = 2;
 const DEFAULT_LIBRARY: u32 = 4;
 
 /// Five numbers for each token, as the protocol packs them. A string has one token on each of its lines.
-pub fn tokens(document: &Document) -> Vec<u32> {
-    let source = document.source();
-    let symbols = Symbols::of(&document.project);
+pub fn tokens(project: &Project) -> Vec<u32> {
+    let source = &project.root;
+    let symbols = Symbols::of(project);
     let mut data = Vec::new();
     let mut last_line = 1;
     let mut last_start = 0;

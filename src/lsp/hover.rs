@@ -3,24 +3,25 @@
 use itertools::Itertools;
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 
+use super::findings::Findings;
 use super::positions;
 use super::symbols::{Meaning, Symbols};
-use super::workspace::Document;
 use crate::diagnostic::{Source, Span};
+use crate::meaning::Project;
 use crate::syntax;
 
 const MOST_COMMENT_LINES: usize = 10;
 const LONGEST_LINE: usize = 200;
 
-pub fn hover(document: &Document, offset: usize) -> Option<Hover> {
-    let symbols = Symbols::of(&document.project);
+pub fn hover(project: &Project, findings: Option<&Findings>, offset: usize) -> Option<Hover> {
+    let symbols = Symbols::of(project);
     let index = symbols.word_at(offset)?;
     let value = match symbols.meaning(index) {
         Some(Meaning::BuiltIn(usage, doc)) => format!("{}\n{doc}", fenced("puz", usage)),
         Some(meaning) => {
             let declared = meaning.declared()?;
-            let written = fenced("puz", &declaration(&document.project.sources.get(declared.file), declared));
-            let fact = document.findings.as_ref().and_then(|findings| findings.facts.get(&declared));
+            let written = fenced("puz", &declaration(&project.sources.get(declared.file), declared));
+            let fact = findings.and_then(|findings| findings.facts.get(&declared));
             written + &fact.map_or(String::new(), |fact| fenced("text", fact))
         }
         None if symbols.tokens[index].1.is_keyword() => {
@@ -29,7 +30,7 @@ pub fn hover(document: &Document, offset: usize) -> Option<Hover> {
         None => return None,
     };
     let contents = HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value });
-    Some(Hover { contents, range: Some(positions::range(document.source(), symbols.span(index))) })
+    Some(Hover { contents, range: Some(positions::range(&project.root, symbols.span(index))) })
 }
 
 /// The line that declares a name, under the comment lines just above it.

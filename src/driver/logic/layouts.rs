@@ -9,6 +9,7 @@ type Cell = [i64; 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "playground", derive(serde::Deserialize))]
 pub enum Layout {
     /// The same upside down
     HalfTurn,

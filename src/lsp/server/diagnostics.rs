@@ -1,13 +1,12 @@
-//! The compiler's diagnostics as the editor's marks, and their fixes as its quick fixes.
+//! The marks and quick fixes of an open document, with their places in other files.
 
-use itertools::Itertools;
-use lsp_types::{DiagnosticSeverity, NumberOrString, Range, TextEdit};
+use lsp_types::{DiagnosticSeverity, Range, TextEdit};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::positions;
 use super::workspace::{Document, Workspace};
-use crate::diagnostic::{Code, Diagnostic, Fix};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::lsp::{marks, positions};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -46,7 +45,7 @@ pub fn quick_fixes(workspace: &Workspace, document: &Document, range: Range) -> 
         actions.extend(diagnostic.fixes.iter().filter(|fix| fix.span.file == source.id).map(|fix| {
             let edit = TextEdit::new(positions::range(source, fix.span), fix.replacement.clone());
             json!({
-                "title": title(fix, diagnostic),
+                "title": marks::title(fix, diagnostic),
                 "kind": "quickfix",
                 "diagnostics": [&mark],
                 "isPreferred": diagnostic.fixes.len() == 1,
@@ -57,45 +56,11 @@ pub fn quick_fixes(workspace: &Workspace, document: &Document, range: Range) -> 
     actions
 }
 
-/// A mistake in a used file is marked where this file leads to it.
 fn mark(workspace: &Workspace, document: &Document, diagnostic: &Diagnostic) -> Mark {
-    let source = document.source();
-    let own = diagnostic.labels.iter().position(|label| label.span.file == source.id);
-    let heading = match diagnostic.labels.first() {
-        Some(first) if own != Some(0) => {
-            let other = document.project.sources.get(first.span.file);
-            format!("{} (in `{}`, line {})", diagnostic.message, other.name, other.line_of(first.span.start as usize))
-        }
-        Some(first) if !first.text.is_empty() => format!("{}\n{}", diagnostic.message, first.text),
-        _ => diagnostic.message.clone(),
-    };
-    let notes = diagnostic.notes.iter().map(|note| format!("note: {note}"));
+    let own = marks::own_label(&document.project, diagnostic);
     let others = diagnostic.labels.iter().enumerate().filter(|&(index, _)| Some(index) != own);
     let related = others.filter_map(|(_, label)| {
         Some(json!({"location": workspace.location(document, label.span)?, "message": label.text}))
     });
-    let diagnostic = lsp_types::Diagnostic {
-        range: own.map_or(Range::default(), |own| positions::range(source, diagnostic.labels[own].span)),
-        severity: Some(if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
-        code: Some(NumberOrString::String(diagnostic.code.as_str().into())),
-        source: Some("puzc".into()),
-        message: [heading]
-            .into_iter()
-            .chain(notes)
-            .chain(diagnostic.help.iter().map(|help| format!("help: {help}")))
-            .join("\n"),
-        ..Default::default()
-    };
-    Mark { diagnostic, related_information: related.collect() }
-}
-
-fn title(fix: &Fix, diagnostic: &Diagnostic) -> String {
-    match (fix.replacement.trim(), &diagnostic.help) {
-        (text, Some(help)) if text.is_empty() || fix.replacement.contains('\n') => {
-            let mut letters = help.chars();
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-        }
-        (text, _) if fix.span.range().is_empty() => format!("Insert `{text}`"),
-        (text, _) => format!("Write `{text}`"),
-    }
+    Mark { diagnostic: marks::mark(&document.project, diagnostic), related_information: related.collect() }
 }

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use lsp_types::SymbolKind;
 use serde_json::{Value, json};
 
-use super::positions::range;
-use super::symbols::Symbols;
 use super::workspace::{Document, Location, Workspace};
 use crate::diagnostic::{Source, Span};
+use crate::lsp::positions::range;
+use crate::lsp::symbols::Symbols;
 use crate::syntax::ast::{DeclarationKind, Name};
 use crate::syntax::parse_file;
 

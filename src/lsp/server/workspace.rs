@@ -13,11 +13,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::check::{Check, Checked, Findings};
+use super::check::{Check, Checked};
 use super::uri::Uri;
-use super::{Event, diagnostics, positions};
+use super::{Event, diagnostics};
 use crate::diagnostic::{Diagnostic, Source, Sources, Span};
 use crate::host::{Host, System};
+use crate::lsp::findings::Findings;
+use crate::lsp::positions;
 use crate::meaning::Project;
 
 /// How long the mistakes in syntax and names wait for the rest, so that the editor's marks do not flicker.

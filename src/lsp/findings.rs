@@ -1,38 +1,19 @@
-//! Compiles one version of a document on a thread of its own.
+//! What compiling a file adds to parsing it: the later diagnostics, and a fact about each declaration.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::Sender;
-use std::time::Duration;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Event;
 use crate::diagnostic::{Diagnostic, Failure, Span};
 use crate::driver::{self, Setup};
-use crate::host::{Process, on_deep_stack};
+use crate::host::on_deep_stack;
 use crate::limits::{Limits, Stop};
 use crate::meaning::tree::GlobalKind;
 use crate::meaning::{Origin, Program, Project, Settings, Value, Variable, grouped};
 
-/// Keys pressed closer together than this start no work.
-const PAUSE: Duration = Duration::from_millis(40);
-const TIME: Duration = Duration::from_secs(20);
-const MEMORY: usize = 1 << 30;
 /// A longer value is shown by its size and its start.
 const LONGEST_VALUE: usize = 400;
-
-/// A running check, which stops when this is dropped.
-pub struct Check {
-    pub revision: u64,
-    interrupted: Arc<AtomicBool>,
-}
-
-pub struct Checked {
-    pub revision: u64,
-    pub findings: Findings,
-}
 
 pub struct Findings {
     pub diagnostics: Vec<Diagnostic>,
@@ -42,30 +23,15 @@ pub struct Findings {
     pub is_complete: bool,
 }
 
-impl Check {
-    pub fn start(revision: u64, project: Arc<Project>, events: Sender<Event>) -> Self {
-        let limits = Limits::on(Arc::new(Process), 1, MEMORY, Some(TIME));
-        let interrupted = limits.interrupted.clone();
-        let work = move || {
-            std::thread::sleep(PAUSE);
-            let mut findings =
-                Findings { diagnostics: project.diagnostics.clone(), facts: FxHashMap::default(), is_complete: true };
-            match on_deep_stack(&*limits.host, || compile(&project, &limits, &mut findings)) {
-                Err(Stop::Interrupted) => return,
-                outcome => findings.is_complete = outcome.is_ok(),
-            }
-            // The server may have ended.
-            let _ = events.send(Event::Checked(Checked { revision, findings }));
-        };
-        // Without a thread, the mistakes in syntax and names are still shown.
-        let _ = std::thread::Builder::new().spawn(work);
-        Self { revision, interrupted }
-    }
-}
-
-impl Drop for Check {
-    fn drop(&mut self) {
-        self.interrupted.store(true, Relaxed);
+impl Findings {
+    /// `None` if it was interrupted.
+    pub fn of(project: &Arc<Project>, limits: &Limits) -> Option<Self> {
+        let mut findings =
+            Self { diagnostics: project.diagnostics.clone(), facts: FxHashMap::default(), is_complete: true };
+        match on_deep_stack(&*limits.host, || compile(project, limits, &mut findings)) {
+            Err(Stop::Interrupted) => None,
+            outcome => Some(Self { is_complete: outcome.is_ok(), ..findings }),
+        }
     }
 }
 
