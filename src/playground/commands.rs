@@ -52,11 +52,11 @@ enum Verb {
 struct Options {
     sets: Vec<String>,
     start: Option<String>,
+    state: Option<String>,
     scramble: Option<String>,
     aim: Aim,
     within: Option<u64>,
     steps: bool,
-    slow: bool,
     seed: u64,
     difficulty: Option<[usize; 2]>,
     layout: Option<Layout>,
@@ -213,8 +213,7 @@ impl Run<'_> {
 
     fn test(&mut self, project: Arc<Project>) -> Result<(), Failure> {
         let name = project.root.name.clone();
-        let options = TestOptions { slow: self.options.slow, ..TestOptions::default() };
-        let checked = driver::check_expectations(project, options, self.limits)?;
+        let checked = driver::check_expectations(project, TestOptions::default(), self.limits)?;
         self.report.text = output::test::file_text(&name, &checked, &self.sources);
         self.report.results.push(output::test::json(&checked, &self.sources));
         for checked in checked {
@@ -229,6 +228,7 @@ impl Run<'_> {
         let path = |index: usize| self.options.files.get(index).map(|(path, _)| path.as_path());
         let (source, warnings) = driver::import(&self.sources, path(0).unwrap_or("".as_ref()), path(1))?;
         self.report.text = source.text.clone();
+        self.report.results.push(json!({"status": "imported"}));
         self.note(warnings);
         Ok(())
     }
@@ -249,8 +249,8 @@ impl Options {
             Aim::Chance => Question::Chance { within: self.within },
             _ => Question::Worst,
         };
-        let (start, scramble) = (self.start.clone(), self.scramble.clone());
-        Setup { sets: self.sets.clone(), start, scramble, question, ..Setup::default() }
+        let (start, state, scramble) = (self.start.clone(), self.state.clone(), self.scramble.clone());
+        Setup { sets: self.sets.clone(), start, state, scramble, question, ..Setup::default() }
     }
 }
 
