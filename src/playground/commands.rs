@@ -20,8 +20,8 @@ use crate::output::logic::generate;
 use crate::output::solve::Style;
 use crate::output::sweep::{Entry, Sweep};
 use crate::output::{self, heading, svg};
-use crate::picture::Artist;
-use crate::search::Effort;
+use crate::picture::{Artist, Picture};
+use crate::search::{Effort, Verdict};
 
 const MILLISECONDS_BETWEEN_REPORTS: u64 = 100;
 
@@ -42,7 +42,7 @@ enum Verb {
     Test,
     /// The puzzle as it is set, to be printed.
     Blank,
-    /// Its picture alone.
+    /// A picture with no words.
     Thumbnail,
     Import,
 }
@@ -138,7 +138,7 @@ impl Run<'_> {
                     self.report.text +=
                         &(heading(puzzle) + &output::explain::text(puzzle, &description, &self.sources));
                 }
-                (Verb::Blank | Verb::Thumbnail, _) => self.draw(verb, puzzle, &searcher.artist(puzzle)),
+                (Verb::Blank | Verb::Thumbnail, _) => self.draw(verb, puzzle, searcher)?,
                 (_, Some(table)) => {
                     let entry = Entry::of_outcome(&self.search(verb, puzzle, searcher)?, verb == Verb::Count);
                     self.report.text += &table.add(&puzzle.position, entry);
@@ -180,13 +180,13 @@ impl Run<'_> {
         Ok(outcome)
     }
 
-    fn draw(&mut self, verb: Verb, puzzle: &Puzzle, artist: &Artist) {
-        let picture = puzzle.draw_start(artist);
+    fn draw(&mut self, verb: Verb, puzzle: &Puzzle, searcher: &mut Searcher<'_>) -> Result<(), Failure> {
         self.report.text = puzzle.title().into();
         self.report.picture = Some(match verb {
-            Verb::Thumbnail => picture.figure().document(puzzle.title()),
-            _ => svg::sheets(puzzle, &[(String::new(), picture)]),
+            Verb::Thumbnail => thumbnail(puzzle, searcher)?.figure().document(puzzle.title()),
+            _ => svg::sheets(puzzle, &[(String::new(), puzzle.draw_start(&searcher.artist(puzzle)))]),
         });
+        Ok(())
     }
 
     fn generate(&mut self, project: Arc<Project>) -> Result<(), Failure> {
@@ -252,6 +252,18 @@ impl Options {
         let (start, state, scramble) = (self.start.clone(), self.state.clone(), self.scramble.clone());
         Setup { sets: self.sets.clone(), start, state, scramble, question, ..Setup::default() }
     }
+}
+
+/// Empty boards all look alike, so a packing is shown solved.
+fn thumbnail(puzzle: &Puzzle, searcher: &mut Searcher<'_>) -> Result<Picture, Failure> {
+    searcher.keeps_steps = true;
+    if puzzle.program.project.board.is_some()
+        && let Verdict::Solved { solution, .. } = searcher.solve(puzzle, Effort::Quick)?.answer.verdict
+        && let Some(last) = solution.states.last()
+    {
+        return Ok(searcher.artist(puzzle).draw(last, solution.moves.as_deref().unwrap_or_default()));
+    }
+    Ok(puzzle.draw_start(&searcher.artist(puzzle)))
 }
 
 fn listener(limits: &Limits) -> Listener {

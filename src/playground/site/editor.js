@@ -36,6 +36,7 @@ export class Editor {
     this.#extensions = [
       [lineNumbers(), lintGutter(), history(), bracketMatching(), closeBrackets(), indentUnit.of("    ")],
       keymap.of([keys, closeBracketsKeymap, defaultKeymap, historyKeymap, searchKeymap, lintKeymap, indentWithTab].flat()),
+      EditorView.lineWrapping,
       EditorState.languageData.of(() => [syntax]),
       EditorView.contentAttributes.of({ "aria-label": "The puzzle's text" }),
       EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),

@@ -8,6 +8,7 @@ import { Engine, Refused } from "./engine.js";
 /** For each action, and for compiling. */
 const LIMITS = { seconds: 30, megabytes: 512 };
 const PAUSE_MILLISECONDS = 400;
+const REPEAT_MILLISECONDS = 100;
 
 /** One puzzle's game, from when it is opened until another is. */
 export class Game {
@@ -56,7 +57,7 @@ export class Game {
     this.#file = { ...this.#file, text };
     this.#pause = setTimeout(() => {
       if (this.#engine.isBusy) this.#engine.stop();
-      this.#onChange();
+      this.#announce();
     }, PAUSE_MILLISECONDS);
   }
 
@@ -64,7 +65,18 @@ export class Game {
   async startAt(name) {
     clearTimeout(this.#pause);
     await this.#enqueue({ action: "start", name });
-    this.#onChange();
+    this.#announce();
+  }
+
+  /** A busy page ignores the news, so it is repeated until the page asks for something. */
+  #announce() {
+    const before = this.#latestAction;
+    const repeat = () => {
+      if (this.#isClosed || this.#latestAction !== before) return;
+      this.#onChange();
+      setTimeout(repeat, REPEAT_MILLISECONDS);
+    };
+    repeat();
   }
 
   /** @type {Transport["act"]} */
@@ -86,7 +98,7 @@ export class Game {
       return this.#accept(restored && action.action === "look" ? restored : await this.#ask(action));
     } catch (error) {
       // The worker is gone, but the game is not: the next action restores it.
-      if (this.#view?.game) return { ...this.#view, refused: true, message: inWords(error) };
+      if (this.#view?.game) throw error;
       return { title: this.#file.name, rules: [], diagnostics: inWords(error), game: null, position: {}, refused: true, message: "" };
     }
   }
