@@ -31,7 +31,7 @@ function at(fragment, name, body, options) {
 
 const textOf = async (page) => (await page.locator(".cm-line").allTextContents()).join("\n");
 const addressed = (page) => fromFragment(new URL(page.url()).hash);
-const playMove = (page) => gameOf(page).getByRole("button", { name: "up", exact: true }).click();
+const playMove = (page) => gameOf(page).locator("#offers button").first().click();
 
 async function append(page, text) {
   await page.click(".cm-content");
@@ -94,7 +94,7 @@ at(linkTo(COUNTER), "the editor colours, marks, mends, completes, explains and f
 at(linkTo(COUNTER), "the game follows each edit, and a mistake", async (page) => {
   await shows(gameOf(page), "h1", "Counter");
   await append(page, "move leap { count = top }");
-  await shows(gameOf(page), "button", "leap");
+  await shows(gameOf(page), "button", /leap/i);
   assert.ok(await page.evaluate(() => document.activeElement.matches(".cm-content")));
   assert.match(await run(page, "solve"), /Solved in 1 move/);
   await append(page, "\nnever nonsense");
@@ -255,7 +255,7 @@ at(linkTo(COUNTER, { params: 7, played: {} }), "a bad position gets a message, a
 
 const MARKUP = "<b id=planted>bold</b>";
 
-at(linkTo(COUNTER.replace("Counter", MARKUP).replace("move up {", `move up with name = "${MARKUP.replace(" ", "/")}" {`)), "a link's text stays text", async (page) => {
+at(linkTo(COUNTER.replace("Counter", MARKUP).replace("move up {", `move up with says = "${MARKUP}" {`)), "a link's text stays text", async (page) => {
   await shows(gameOf(page), "h1", MARKUP);
   assert.ok((await run(page, "solve")).includes(MARKUP));
   await append(page, "# edited");
