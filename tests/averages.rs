@@ -91,7 +91,7 @@ fn an_impossible_request_says_why() {
     assert!(never_sure.contains("No strategy wins with probability 1"), "{never_sure}");
     assert!(refusal(solve(MONTY_HALL, "--chance --within -1")).contains("never less than 0"));
     assert!(refusal(solve(PIG, "--average --within 3")).contains("`--chance --within`"));
-    assert!(refusal(solve(PIG, "--average --opening roll")).contains("`require in_turn`"));
+    assert!(refusal(solve(PIG, "--average --opening roll")).contains("`require in_turn"));
     assert!(refusal(solve(WORDLE, "--opening xyzzy")).contains("unknown move `xyzzy`"));
 }
 
@@ -128,7 +128,7 @@ fn threads_do_not_change_the_strategy() {
 #[test]
 fn the_coach_and_the_pictures_follow_the_question() {
     let coached = puzc(["play", MONTY_HALL, "--chance", "--coach"]).stdin("2\n").run().exits(0).stdout;
-    assert!(coached.contains("point(1)") && coached.contains("hoose 3"), "{coached}");
+    assert!(coached.contains("Point at door 1.") && coached.contains("Open door 3."), "{coached}");
     let played = puzc(["play", PIG, "--average", "--set", "target=10"]).stdin("solve\n").run().exits(0).stdout;
     assert!(played.contains("Won"), "{played}");
     assert!(solve(MONTY_HALL, "--chance --format dot").run().exits(0).stdout.contains("give up"));

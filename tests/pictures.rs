@@ -17,7 +17,9 @@ fn drawn(text: &str, heading: &str) -> String {
 fn end_of(source: &str) -> String {
     let run = puzc_on("solve", source).run().exits(0);
     assert!(!run.stderr.contains("W0009"), "{}", run.stderr);
-    drawn(&run.stdout, "End")
+    // A packing leads with its picture.
+    let has_end = run.stdout.contains("\nEnd:\n");
+    drawn(&if has_end { run.stdout } else { run.stdout.replacen("\n\n", "\nEnd:\n", 1) }, "End")
 }
 
 fn words_in(svg: &str) -> Vec<String> {
@@ -109,7 +111,9 @@ fn every_shipped_puzzle_is_drawn_by_its_own_show() {
     for path in [files_in("puzzles/classics", "puz"), files_in("puzzles/gallery", "puz")].concat() {
         let text = std::fs::read_to_string(root().join(&path)).unwrap();
         assert!(
-            ["\nshow ", "\nboard ", "use \"std/cube", "use \"std/sokoban"].iter().any(|it| text.contains(it)),
+            ["\nshow ", "\nboard ", "use \"std/cube", "use \"std/sokoban", "\nunknown ", "use \"std/sudoku"]
+                .iter()
+                .any(|it| text.contains(it)),
             "{path:?}"
         );
         let run = puzc(["play"]).args([&path]).run().exits(0);

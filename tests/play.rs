@@ -28,15 +28,15 @@ fn moves_are_judged_undone_and_hinted() {
     let input =
         "\u{feff}row_alone\r\nrwo(goat)\r\n\r\n 1 \r\nundo\r\nundo\r\nrow(goat) row_alone\r\nreset\r\nhint\r\nsolve";
     let parts = [
-        "Moves:   1) row(goat)\n",
-        "breaks the rule `never left_alone",
+        "Moves:   1) row the goat across\n",
+        "You cannot row across alone. The wolf would eat the goat.",
         "A similar name is `row`",
-        "1. row(goat)",
+        "1. row the goat across",
         "0 moves so far",
         "nothing to undo",
         "2 moves so far",
         "0 moves so far",
-        "Hint: row(goat) (7 moves to go)",
+        "Hint: row the goat across (7 moves to go)",
         "Won in 7 moves!",
     ];
     assert_in_order(&played("puzzles/gallery/river.puz", input), &parts);
@@ -59,7 +59,10 @@ fn a_scramble_is_repeatable_and_solved_from_where_it_stands() {
 fn a_packing_is_finished_or_found_hopeless() {
     let source = "board box(1, 3)\npiece I = \"##\"\npiece O = \"#\"";
     let text = played_source(source, "O([(0, 1)])\nhint\nI([(0, 0), (0, 1)])\nundo\nO([(0, 2)])\nsolve");
-    assert_in_order(&text, &["· O ·", "no solution from here", "not legal", "I I O", "Won in 2 moves!"]);
+    assert_in_order(
+        &text,
+        &["· O ·", "no solution from here", "Another piece is in the way", "I I O", "Solved, with 2 pieces!"],
+    );
 }
 
 #[test]
@@ -82,7 +85,10 @@ fn the_worst_answer_is_the_dearest_and_not_the_likeliest() {
     let source = "state n: 0..<4 = secret\nmove ask { observe n == 0 }
         move cheap { require n > 0; win }\nmove dear with cost = 9 { require n == 0; win }";
     let text = played_source(source, "cheap\nask\npossible");
-    assert_in_order(&text, &["n: ?", "Moves:   1) ask\n", "could break", "saw true", "1 state possible:\n  n = 0"]);
+    assert_in_order(
+        &text,
+        &["n: ?", "Moves:   1) ask\n", "you do not know n", "saw true", "1 state possible:\n  n = 0"],
+    );
 }
 
 #[test]
@@ -103,7 +109,7 @@ fn the_coach_finds_any_code() {
         let mut answers = String::new();
         loop {
             let text = played("puzzles/gallery/mastermind.puz --set pegs=2 --set colours=3 --coach", &answers);
-            let (_, rest) = text.rsplit_once("Play guess((").unwrap();
+            let (_, rest) = text.rsplit_once("Guess (").unwrap();
             let guess = [0, 3].map(|at| rest.as_bytes()[at] - b'0');
             if answers.ends_with("won\n") {
                 assert!(guess == code && text.contains("Won in"), "{text}");
@@ -132,7 +138,58 @@ fn the_coach_names_the_answer_that_is_contradicted() {
 #[test]
 fn the_coach_says_each_move_and_choice_and_waits_to_hear_of_the_win() {
     let text = played("puzzles/classics/glasses.puz --coach --set wells=3", "nothing\nup up\nnothing\nwon");
-    let parts = ["at the start?", "Play reach(", "Choose [", "Answers:   won\n", "cannot happen", "Won in 1 move!"];
+    let parts =
+        ["at the start?", "Reach into wells [", "Turn over [", "Answers:   won\n", "cannot happen", "Won in 1 move!"];
+    assert_in_order(&text, &parts);
+}
+
+#[test]
+fn the_coach_takes_the_winning_marks_and_tells_nonsense_from_the_impossible() {
+    let text = played("puzzles/gallery/mastermind.puz --set pegs=2 --set colours=3 --coach", "two black\n1 1\n2 0");
+    assert_in_order(&text, &["`two black` could not be read", "`1 1` cannot happen", "Won in 1 move!"]);
+}
+
+#[test]
+fn a_refusal_without_words_names_the_places() {
+    let source = "state a: 0..=2 = 0\nstate b: bool = false\nmove go { require a == 0 and b; a = 2 }\nmove set { b = true }\ngoal a == 2";
+    let text = played_source(source, "go\nset go set\nset");
+    assert_in_order(&text, &["You cannot go. Here b is false.", "Won in 2 moves!", "The game is over"]);
+}
+
+#[test]
+fn a_scramble_is_unsolved_and_solvable_and_can_be_left() {
+    for name in ["sokoban", "pegs", "jugs"] {
+        for seed in 0..3 {
+            let text = played(&format!("puzzles/gallery/{name}.puz"), &format!("scramble {seed}\nsolve"));
+            assert_in_order(&text, &["Scrambled.", "> solve", "Won in"]);
+        }
+    }
+    let text =
+        played("puzzles/gallery/jugs.puz", "pour(0, 1)\nscramble 1\nundo\nreset\nundo\nscramble 1\noriginal\nhint");
+    assert_in_order(&text, &["> undo", "1 move so far", "> undo", "1 move so far", "> original", "(7 moves to go)"]);
+}
+
+#[test]
+fn a_subset_is_taken_in_any_order() {
+    assert_in_order(
+        &played("puzzles/gallery/counterfeit.puz", "weigh(2, [4, 1], [7, 2])"),
+        &["1. weigh [1, 4] against [2, 7]: "],
+    );
+}
+
+#[test]
+fn a_sheet_is_filled_in_with_hints_that_give_reasons() {
+    let source = "unknown n[0..<3]: 1..=3\nrule distinct(n) with says = \"all differ\"\nrule n[0] < n[1] with says = \"it rises\"
+clue given[i in 0..<3] = n[i]\nstart { given[2] = 2 }";
+    let text = played_source(source, "2 1\nn[0] = 2\ncheck\nhint\nclear 0\nhint\n0 1\nnext");
+    let parts = [
+        "is given",
+        "goes against: all differ.",
+        "No, this cannot",
+        "n[0] = 2 is wrong",
+        "n[0] = 1, as all differ; it rises",
+        "Solved!",
+    ];
     assert_in_order(&text, &parts);
 }
 
@@ -215,6 +272,25 @@ fn the_page_cannot_read_other_files() {
         let view = server.act(action).to_string();
         assert!(view.contains("annot read") && !view.contains("[package]"), "{view}");
     }
+}
+
+#[test]
+fn a_position_is_restored_with_what_was_seen() {
+    let words = "puzzles/classics/glasses.puz";
+    let server = Server::start(words);
+    let [.., played] = [(); 3].map(|()| server.act(json!({"action": "next"})));
+    let restored = Server::start(words).act(json!({"action": "restore", "position": played["position"]}));
+    for field in ["timeline", "status", "possible"] {
+        assert_eq!(restored["game"][field], played["game"][field]);
+    }
+}
+
+#[test]
+fn every_colour_of_a_long_guess_is_offered() {
+    let view =
+        Server::start("puzzles/gallery/mastermind.puz --set pegs=5 --set colours=8").act(json!({"action": "look"}));
+    let fields = view["game"]["forms"][0]["fields"].as_array().unwrap();
+    assert!(fields.len() == 5 && fields.iter().all(|field| field["options"].as_array().unwrap().len() == 8));
 }
 
 #[test]

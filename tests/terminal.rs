@@ -96,10 +96,10 @@ impl Drop for Terminal {
 #[test]
 fn top_spin_is_won_by_arrows_digits_and_the_solver() {
     let mut terminal = Terminal::open("play puzzles/classics/top-spin.puz --set endgame=23", "");
-    terminal.after("", "1) L   2) R   3) F");
+    terminal.after("", "3) spin the turntable");
     assert!(terminal.is_raw());
-    terminal.after("\x1b[D", "1. L");
-    terminal.after("3", "2. F");
+    terminal.after("\x1b[D", "1. slide the beads left");
+    terminal.after("3", "2. spin the turntable");
     terminal.after("\x1a", "1 move so far");
     terminal.after("res\t\r", "0 moves so far");
     terminal.after("?", "(5 moves to go)");
@@ -135,6 +135,13 @@ fn a_signal_restores_the_terminal() {
     // SAFETY: it signals a child that has not been waited for.
     assert_eq!(unsafe { libc::kill(terminal.child.id() as i32, libc::SIGTERM) }, 0);
     terminal.leaves("", 130);
+}
+
+#[test]
+fn a_long_strategy_shows_its_opening_and_its_spread() {
+    let mut terminal = Terminal::open("solve puzzles/gallery/mastermind.puz --set colours=4", "1");
+    let shown = terminal.after("", "send the output to a file");
+    assert!(shown.contains("1. guess(") && shown.contains("plays") && shown.lines().count() < 50, "{shown}");
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn a_start_that_is_a_goal_is_not_told_to_declare_what_it_has() {
     let warning = |source: &str| puzc_on("check", source).run().exits(0).stderr;
     let riddle = "state knight[0..<3]: bool = secret\ngoal known knight
         start { assume knight[0] == (count(knight) == 0); assume knight[1] == (count(knight) == 1) }";
-    assert_eq!(warning(riddle), "");
+    assert!(!warning(riddle).contains("W0007") && warning(riddle).contains("write each `assume` as a `rule`"));
     let with_move = warning(&format!("{riddle}\nmove ask {{ observe knight[0] }}"));
     assert!(with_move.contains("W0007") && !with_move.contains("`= secret`"), "{with_move}");
     assert!(

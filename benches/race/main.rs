@@ -5,6 +5,7 @@
 
 mod belief;
 mod cover;
+mod logic;
 mod path;
 mod permutation;
 
@@ -82,6 +83,7 @@ fn main() -> ExitCode {
         ("path", path::cases()),
         ("path", permutation::cases()),
         ("belief", belief::cases()),
+        ("logic", logic::cases()),
     ] {
         let is_wanted = |case: &&Case| words.is_empty() || words.iter().any(|w| backend == w || case.name.contains(w));
         for case in cases.iter().filter(is_wanted) {

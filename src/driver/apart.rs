@@ -98,7 +98,6 @@ impl Solution {
 impl Puzzle {
     /// The steps that build what these moves, in any order, lay on a board of cubes. Pieces are positions in `moves`.
     /// Nothing if it is locked, or if a short search does not take it apart.
-    #[allow(dead_code)]
     pub fn building_steps(&self, moves: &[String], limits: &Limits) -> Result<Option<Vec<BuildingStep>>, Failure> {
         let id = |text: &String| self.rules.moves.iter().position(|action| action.name == *text).map(|id| id as MoveId);
         let Some(ids) = moves.iter().map(id).collect::<Option<Vec<_>>>() else { return Ok(None) };

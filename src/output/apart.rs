@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::grouped;
 use super::solve::{self, Style};
 use crate::driver::{Outcome, Puzzle, Solution};
-use crate::picture::{Artist, Styled};
+use crate::picture::{Artist, Picture, Styled};
 use crate::search::Verdict;
 use crate::search::cover::apart::{Building, Sifted};
-use crate::solution::{Level, Offset, Slide};
+use crate::solution::{BuildingStep, Level, Offset, Slide};
 
 pub const NO_ROTATIONS: &str = "Rotations are not tried.";
 /// Backwards and forwards along each axis, as the layers are drawn.
@@ -108,12 +108,14 @@ fn disassembly_lines(artist: &Artist, solution: &Solution) -> Vec<String> {
 
 /// One for each building step.
 pub fn building_lines(artist: &Artist, solution: &Solution) -> Vec<String> {
-    let names = names(artist, solution);
-    let steps = (1..).zip(solution.building_steps().unwrap_or_default());
-    let lines = steps.map(|(number, step)| {
-        format!("{number}. {}", slide_text(&names, &step.pieces, step.offset, step.joins.then_some("in")))
-    });
-    lines.collect()
+    captions(&names(artist, solution), &solution.building_steps().unwrap_or_default())
+}
+
+pub fn captions(names: &[String], steps: &[BuildingStep]) -> Vec<String> {
+    let line = |(number, step): (usize, &BuildingStep)| {
+        format!("{number}. {}", slide_text(names, &step.pieces, step.offset, step.joins.then_some("in")))
+    };
+    (1..).zip(steps).map(line).collect()
 }
 
 /// `end` takes the place of the distance.
@@ -129,8 +131,11 @@ fn names(artist: &Artist, solution: &Solution) -> Vec<String> {
     let (Some(moves), Some(last), Some(_)) = (&solution.moves, solution.states.last(), solution.disassembly()) else {
         return Vec::new();
     };
-    let picture = artist.draw(last, moves);
+    piece_names(&artist.draw(last, moves), moves.len())
+}
+
+pub fn piece_names(picture: &Picture, count: usize) -> Vec<String> {
     let labels = picture.panels[0].pieces().into_iter().map(|piece| piece.caption).collect_vec();
-    let are_clear = labels.len() == moves.len() && labels.iter().all_unique();
-    if are_clear { labels } else { (1..=moves.len()).map(|number| format!("#{number}")).collect() }
+    let are_clear = labels.len() == count && labels.iter().all_unique();
+    if are_clear { labels } else { (1..=count).map(|number| format!("#{number}")).collect() }
 }

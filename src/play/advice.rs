@@ -11,6 +11,7 @@ use crate::driver::{Lookahead, Loss, Outcome, Puzzle, Searcher};
 use crate::ir::Start;
 use crate::limits::{Limits, Stop};
 use crate::meaning::Value;
+use crate::meaning::board::Grid;
 use crate::odds::{Number, Question};
 use crate::output::counted;
 use crate::reference::Event;
@@ -207,7 +208,19 @@ fn solve(
     let starts = now.weighted().into_iter().map(|(state, weight)| Start { weight, ..state.into() }).collect();
     let opening = puzzle.opening.clone().filter(|_| record.call.is_none());
     let puzzle = Puzzle { starts, opening, question: puzzle.question.after(record.spent()), ..puzzle.clone() };
-    Searcher::new(&puzzle, limits).solve(&puzzle, effort)
+    let mut searcher = Searcher::new(&puzzle, limits);
+    // A solid with hollows is likely a burr, most of whose packings cannot be built.
+    let is_hollow = puzzle
+        .program
+        .board
+        .as_ref()
+        .is_some_and(|board| board.grid == Grid::Cubic && board.is_optional.contains(&true));
+    searcher.is_apart = is_hollow && record.call.is_none() && effort != Effort::Quick;
+    match searcher.solve(&puzzle, effort) {
+        Ok(outcome) if !searcher.is_apart || !outcome.is_unsolvable() => Ok(outcome),
+        Err(failure) if !searcher.is_apart => Err(failure),
+        _ => Searcher::new(&puzzle, limits).solve(&puzzle, effort),
+    }
 }
 
 /// The way that a move goes, when nobody reports it.

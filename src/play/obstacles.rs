@@ -55,9 +55,11 @@ impl Turns<'_> {
                 if overlaps { "another piece is in the way" } else { "that piece is on the board already" }.into()
             }
             _ if places.is_empty() => "the rules never allow it".into(),
-            _ => self.names(places, |name, place| {
-                format!("{name} {verb} {}", program.plainly(&program.layout.value(state, place)))
-            }),
+            _ => {
+                let holding =
+                    |name, place| format!("{name} {verb} {}", program.plainly(&program.layout.value(state, place)));
+                format!("{} {}", if end.state().is_some() { "then" } else { "here" }, self.names(places, holding))
+            }
         }
     }
 

@@ -49,9 +49,13 @@ impl Turns<'_> {
         if let Some(at) = at.or_else(|| reports.iter().position(is_win)) {
             return Ok(reports[at].outcome.clone());
         }
-        let examples = texts.iter().chain(reports.iter().flat_map(|report| &report.unseen)).collect_vec();
+        let sights = reports.iter().map(|report| report.outcome.seen.join("; ")).filter(|seen| !seen.is_empty());
+        let examples = sights.chain(reports.iter().filter_map(|report| report.unseen.clone())).collect_vec();
         if !["won", "nothing"].contains(&text) && !examples.iter().any(|example| self.is_like(text, example)) {
-            return Err(refusal(format!("`{text}` could not be read. Answer as in `{}`", bare(examples[0]).join(" "))));
+            return Err(refusal(format!(
+                "`{text}` could not be read. Answer as in `{}`",
+                bare(examples.first().unwrap_or(&texts[0])).join(" ")
+            )));
         }
         let fits = |seen: &str| bare(seen).eq(bare(text)) || seen.is_empty() && text == "nothing";
         Err(refusal(contradiction::explain(self.puzzle, &mut self.referee, now, text, &fits)?))

@@ -237,7 +237,7 @@ fn check_nesting(draft: &mut Draft, words: &[Word]) {
 }
 
 /// Puts back each line end that ends a declaration or statement.
-fn end_lines(draft: &mut Draft, words: &[Word], is_file: bool) {
+fn end_lines(draft: &mut Draft, words: &[Word], has_declarations: bool) {
     let mut enclosed = 0;
     let mut braces = 0;
     let mut head = "";
@@ -249,7 +249,7 @@ fn end_lines(draft: &mut Draft, words: &[Word], is_file: bool) {
                 || before.needs_more() && !begins_anew(&words[index..])
                 || word.continues()
                 || word.text == "from" && head == "expect"
-                || matches!(word.text, "for" | "if") && head == "rule" && is_file;
+                || matches!(word.text, "for" | "if") && head == "rule" && has_declarations;
             if !runs_on {
                 draft.at(word.start - 1..word.start)[0] = b'\n';
                 begins = true;

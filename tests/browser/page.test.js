@@ -160,6 +160,8 @@ playing("pieces are rotated, flipped, dragged and taken back", [tray], async (pl
 playing("a solid is built from hints, turned and taken apart", [gallery("soma")], async (player) => {
   for (let piece = 0; piece < 7; piece++) await player.tap("#hint", "#stage .suggested");
   assert.equal(await player.text("status"), "Solved, with 7 pieces!");
+  assert.ok((await player.texts("#building p")).length >= 6);
+  await player.page.waitForFunction(() => document.querySelector("img")?.naturalWidth);
   const pictures = new Set();
   for (const button of ["#spin", "#spin", "#apart"]) {
     await player.tap(button);

@@ -36,9 +36,9 @@ fn no_moves(rules: &Rules) -> Option<Diagnostic> {
     if rules.exprs.support(rules.goal.exprs().iter().copied()).is_empty() {
         return None;
     }
-    let (label, old) = match rules.class {
-        Class::Belief => ("every combination of the secrets is tried, one by one", "`assume`"),
-        _ => ("only the initial values are ever tried", "part of the goal"),
+    let (label, old) = match rules.origins.secret {
+        Some(_) => ("every combination of the secrets is tried, one by one", "`assume`"),
+        None => ("only the initial values are ever tried", "part of the goal"),
     };
     let warning = Diagnostic::new(Code::NoMoves, "this puzzle has no moves")
         .maybe_label(rules.origins.secret.or(rules.origins.goal), label)

@@ -13,6 +13,7 @@ use crate::limits::Limits;
 use crate::meaning::board::Board;
 use crate::meaning::tree::GlobalKind;
 use crate::meaning::{Origin, Program, Value};
+use crate::output::apart;
 use crate::picture::{Artist, Item, LONGEST_NAME, Picture, loose_piece};
 use crate::play::Game;
 use crate::play::forms::pegs;
@@ -71,6 +72,7 @@ pub(super) fn game(table: &Table, artist: &Artist, picture: &Picture, hint: Opti
             .then(|| json!({"turns": table.pose.quarter_turns, "apart": table.pose.is_apart}))
     );
     view["canPaint"] = json!(game.can_scramble() && picture.items().any(|item| item.place.is_some()));
+    view["building"] = json!(building(game, picture));
     view["painting"] = json!(table.canvas.is_some());
     add_cells(&mut view, table, artist, picture, hint);
     view
@@ -125,6 +127,16 @@ fn pieces(table: &Table) -> Vec<Json> {
         json!({"name": name, "picture": drawn.element(), "left": left(board, at, &table.game.possible()[0]), "held": at == hand.held})
     };
     (0..board.pieces.len().min(MOST_PIECES)).map(piece).collect()
+}
+
+/// For a finished solid: how it is put together by sliding, in words and as an animation, if that can be found.
+fn building(game: &Game, picture: &Picture) -> Option<Json> {
+    let panel = picture.panels.first().filter(|panel| panel.is_cubic && game.is_won())?;
+    let moves = game.now().record.all().into_iter().skip(1).map(|record| record.text.clone()).collect_vec();
+    let steps = game.puzzle.building_steps(&moves, &Limits::default()).ok().flatten().unwrap_or_default();
+    let captions = apart::captions(&apart::piece_names(picture, moves.len()), &steps);
+    let animation = panel.building(&captions.iter().cloned().zip(steps).collect_vec());
+    Some(json!({"steps": captions, "picture": animation.map(|figure| figure.document("Building it"))}))
 }
 
 /// Each guess so far, with what was seen of it; and if that is a word as long as the guess, a mark for each peg.

@@ -23,6 +23,20 @@ export function show(game) {
   if (held && view.hint) part("pieces").scrollLeft = held.offsetLeft - part("pieces").clientWidth / 2;
   fill("twists", game.twists.map((twist) => make("button", { id: twist, title: twist, onclick: () => act({ action: "twist", twist }) }, TWISTS[twist])));
   part("twists").hidden = !game.twists.length;
+  showBuilding(game);
+}
+
+/**
+ * As an image, since the page's policy allows the animation's style only there.
+ * @param {Game} game
+ */
+function showBuilding({ building }) {
+  part("building").hidden = !building;
+  if (!building) return;
+  const source = building.picture && `data:image/svg+xml,${encodeURIComponent(building.picture)}`;
+  const film = source ? [make("img", { src: source, alt: "The pieces slide into place, one step after another." })] : [];
+  const steps = building.steps.length ? building.steps : ["The pieces fit, but no way was found to slide them together."];
+  fill("building", [make("h2", {}, "Building it"), ...film, ...steps.map((step) => make("p", { className: "faint" }, step))]);
 }
 
 /**

@@ -64,7 +64,7 @@ function showStanding(view, now) {
   part("message").className = message.includes("\n") ? "report" : view.refused ? "refused" : "";
   part("table").classList.toggle("guessed", now.guesses.length > 0 || (now.hidden && now.forms.some((form) => form.is_guess)));
   reveal({
-    hand: now.pieces.length,
+    hand: now.pieces.length && !now.won,
     moves: !now.pieces.length && !writing.applies(now),
     pose: now.pose,
     scramble: now.canScramble,

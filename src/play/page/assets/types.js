@@ -40,6 +40,7 @@
  * @property {Piece[]} pieces
  * @property {string[]} twists
  * @property {{turns: number, apart: boolean} | null} pose
+ * @property {{steps: string[], picture: string | null} | null} building
  * @property {Record<number, Cell>} cells
  * @property {Swatch[][]} pads
  * @property {number} firstKey

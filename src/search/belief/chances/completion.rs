@@ -25,6 +25,8 @@ use crate::search::belief::game::transitions::Parts;
 use crate::search::belief::tables::Tables;
 use crate::search::engine::End;
 
+type Sequels = Vec<(Signal, Sequel)>;
+
 pub struct Completion<'c, 'a> {
     pub tables: &'c mut Tables<'a>,
     pub graph: &'c Graph,
@@ -154,7 +156,7 @@ impl Completion<'_, '_> {
         Ok(proof.map(Memory::Proof).or_else(tokens).ok_or(Draft::GiveUp))
     }
 
-    fn follow_proof(&mut self, proof: ProofId) -> Result<(u32, Action, Vec<(Signal, Sequel)>), Halt> {
+    fn follow_proof(&mut self, proof: ProofId) -> Result<(u32, Action, Sequels), Halt> {
         let Tables { game, book, .. } = &mut *self.tables;
         let (kind, set) = book.sets.get(book[proof].set);
         let mut parts = Parts::default();

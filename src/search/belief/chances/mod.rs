@@ -98,7 +98,7 @@ pub fn solve(
         Err(fault) => return Err(fault),
     };
     let Search { tables, graph, floor, best, .. } = search;
-    let best = best.filter(|best| !is_hopeless && !(question.is_chance() && best.loss.is_one()));
+    let best = best.filter(|best| !(is_hopeless || question.is_chance() && best.loss.is_one()));
     let verdict = match best.as_ref().map(|best| best.controller.write(&tables.game.arena)) {
         Some(written) => Verdict::Solved { cost: written.cost, solution: written },
         None if is_hopeless => hopeless(question),

@@ -16,6 +16,8 @@ use crate::search::belief::game::arena::{Action, BETWEEN, KindId, Signal};
 use crate::search::belief::game::chances::Outcomes;
 use crate::search::belief::tables::Tables;
 
+type Onward = Result<Tokens, Draft>;
+
 const FAR: u32 = u32::MAX;
 /// They may take this part of the ledger.
 const SHARE: usize = 4;
@@ -138,7 +140,7 @@ impl Supports {
     }
 
     /// The action for some tokens, and for each signal the tokens or the ending that it leads to.
-    pub fn step(&self, (set, tokens): &Tokens) -> (&Action, Vec<(Signal, Result<Tokens, Draft>)>) {
+    pub fn step(&self, (set, tokens): &Tokens) -> (&Action, Vec<(Signal, Onward)>) {
         let nearest = tokens.iter().map(|&token| self.routes[self.firsts[*set as usize] + token as usize]).min();
         let arc = &self.listing.arcs[nearest.expect("a token is left").1 as usize];
         let distance = |step: &&[u32; 3]| self.head_pair(arc, step).map_or(0, |pair| self.routes[pair].0);

@@ -15,11 +15,14 @@ use crate::search::logic::sat::Sat;
 /// A cut is tied to a node inside the group and one outside. If none is sure to be present, it is made for this many of each.
 const MOST_ENDS: usize = 3;
 
+/// A graph, its operands, and one of its nodes.
+type Source = (Arc<Graph>, Arc<[ExprId]>, usize);
+
 #[derive(Default)]
 pub struct Groups {
     demands: Vec<Demand>,
-    /// By graph, literals and source: whether each node is reached.
-    regions: FxHashMap<(Arc<Graph>, Arc<[ExprId]>, usize), Rc<[Lit]>>,
+    /// Whether each node is reached.
+    regions: FxHashMap<Source, Rc<[Lit]>>,
 }
 
 struct Demand {

@@ -23,6 +23,7 @@ pub struct Direct {
     at_least: Vec<Lit>,
 }
 
+type Values = Rc<[i64]>;
 type Test<'t> = &'t dyn Fn(i64) -> bool;
 
 impl Encoder<'_> {
@@ -91,7 +92,7 @@ impl Encoder<'_> {
         })
     }
 
-    fn pairs(&mut self, a: ExprId, b: ExprId) -> Option<(Rc<[i64]>, Rc<[i64]>)> {
+    fn pairs(&mut self, a: ExprId, b: ExprId) -> Option<(Values, Values)> {
         self.values(a).zip(self.values(b)).filter(|(xs, ys)| xs.len() * ys.len() <= MOST_PAIRS)
     }
 
