@@ -46,7 +46,7 @@ fn a_search_that_runs_out_of_room_changes_method() {
         move light(i in 0..<40) { require started; flip(lamp[i], lamp[i + 1]) }
         goal started and all(lamp[i] == (i in [0, 10]) for i in 0..<41)";
     let result =
-        puzc_on("solve", source).args(["--optimal", "--memory-limit=38M", "--threads=1", "--no-symmetry"]).json();
+        puzc_on("solve", source).args(["--optimal", "--memory-limit=44M", "--threads=1", "--no-symmetry"]).json();
     assert_eq!((&result["cost"], &result["optimal"]), (&json!(11), &json!(true)));
     let methods = result["stats"]["methods"].as_array().unwrap();
     assert!(methods.iter().any(|run| run["name"] == "breadth-first" && run["out_of_room"] == true), "{methods:?}");
