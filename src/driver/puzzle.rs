@@ -146,22 +146,20 @@ impl Puzzle {
         project.title.as_ref().unwrap_or(&project.root.name)
     }
 
-    /// The paragraphs of the opening comment. A riddle with no clues has its rules for clues, so they follow.
+    /// The paragraphs of the opening comment. A riddle with no clues has its rules for clues, so they follow, as does an objective.
     pub fn introduction(&self) -> Vec<String> {
         let program = &self.program;
-        let is_statement = |condition: &Condition| match condition {
-            Condition::Rule { rule, .. } => {
-                program.sheet.clues.is_empty() && program.project.rules[*rule].clauses.is_empty()
-            }
-            _ => false,
+        let rule = |number: usize| match program.sheet.conditions[number] {
+            Condition::Rule { rule, .. } if program.sheet.clues.is_empty() => Some(rule),
+            _ => None,
         };
-        let statements = program
-            .sheet
-            .conditions
-            .iter()
-            .positions(is_statement)
-            .map(|number| format!("• {}", program.reason(number).text));
-        program.project.introduction().into_iter().chain(statements).collect()
+        let by_rule = (0..program.sheet.conditions.len()).filter(|&number| rule(number).is_some()).collect_vec();
+        let statement = |own: &[usize]| {
+            format!("• {}{}", program.reason(own[0]).text, if own.len() > 1 { ", and so on" } else { "" })
+        };
+        let statements = by_rule.chunk_by(|&a, &b| rule(a) == rule(b)).map(statement);
+        let objective = self.rules.logic.objective.map(|objective| statement(&[objective.constraint]));
+        program.project.introduction().into_iter().chain(statements).chain(objective).collect()
     }
 
     /// Whether there is anything that the player cannot see.

@@ -21,7 +21,7 @@ use crate::solution::{Plan, Strategy, asked};
 /// How long the adversary may think before it settles for the worst that it has found.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// How long a first hint may take, and the answer to whether the game can still be won.
-const FIRST_THOUGHTS: Duration = Duration::from_millis(1200);
+const FIRST_THOUGHTS: Duration = Duration::from_millis(1500);
 const CHECKING: Duration = Duration::from_secs(10);
 
 pub struct Hint {
@@ -83,7 +83,15 @@ impl Turns<'_> {
 
     fn best_move(&mut self, now: &mut Position, is_hurried: bool, limits: &Limits) -> Result<Hint, Failure> {
         if now.guide.as_ref().is_none_or(|guide| guide.next_move().is_none() || guide.was_hurried && !is_hurried) {
-            now.guide = Some(Guide::find(self.puzzle, &now.record, &now.outcome, limits)?);
+            let find = |effort, limits: &Limits| Guide::find(self.puzzle, &now.record, &now.outcome, effort, limits);
+            let best = find(
+                Effort::Balanced,
+                &if is_hurried { limits.with_time(Some(FIRST_THOUGHTS / 3)) } else { limits.clone() },
+            );
+            now.guide = Some(match best {
+                Err(Failure::Stopped(Stop::Time)) if is_hurried => find(Effort::Quick, limits)?,
+                best => best?,
+            });
         }
         let (text, left) = now.guide.as_ref().and_then(Guide::next_move).ok_or_else(|| refusal("no move is needed"))?;
         let call = self.notation.playable(&text, None)?;
@@ -121,8 +129,14 @@ pub struct Guide {
 }
 
 impl Guide {
-    pub fn find(puzzle: &Puzzle, record: &Record, now: &Continuation, limits: &Limits) -> Result<Self, Failure> {
-        let outcome = solve(puzzle, record, now, Effort::Balanced, limits)?;
+    fn find(
+        puzzle: &Puzzle,
+        record: &Record,
+        now: &Continuation,
+        effort: Effort,
+        limits: &Limits,
+    ) -> Result<Self, Failure> {
+        let outcome = solve(puzzle, record, now, effort, limits)?;
         let is_optimal = outcome.is_optimal();
         let question = puzzle.question;
         let stopped = outcome.answer.stopped;
@@ -139,12 +153,14 @@ impl Guide {
                     strategy: Arc::new(strategy),
                     is_list,
                     is_optimal,
-                    was_hurried: !is_optimal && stopped == Some(Stop::Time),
+                    was_hurried: !is_optimal && (stopped == Some(Stop::Time) || effort == Effort::Quick),
                     question,
                 })
             }
             Verdict::Unsolvable { .. } if question.is_chance() => Err(refusal("no chance of winning is left")),
-            Verdict::Unsolvable { .. } if puzzle.is_hidden() => Err(refusal("no strategy is sure to win from here")),
+            Verdict::Unsolvable { .. } if puzzle.is_hidden() => {
+                Err(refusal("no strategy is sure to win from here; `--chance` plays for the best chance"))
+            }
             Verdict::Unsolvable { .. } => Err(refusal("there is no solution from here")),
             Verdict::Unknown => Err(stopped.map_or_else(|| refusal("no solution was found"), Failure::from)),
         }

@@ -6,13 +6,13 @@ use itertools::Itertools;
 
 use super::advice::Hint;
 use super::refusal;
+use super::reports::bare;
 use super::turns::{Position, Turns, Wanted};
 use crate::diagnostic::Failure;
 use crate::driver::referee::Ending;
 use crate::ir::PlaceId;
 use crate::limits::Limits;
 use crate::meaning::Value;
-use crate::meaning::values::targets;
 use crate::output::logic::{entry, solve::because};
 use crate::search::Effort;
 use crate::search::logic::{Finding, Reach, Solver};
@@ -20,33 +20,40 @@ use crate::search::logic::{Finding, Reach, Solver};
 const MOST_NAMED: usize = 6;
 
 impl Turns<'_> {
-    /// Statements, `clear PLACES`, or for the first unknown just its index and its value, as in `0 4 7`.
+    /// Statements; or a place and its value, or `clear` and a place, with no need for brackets, quotes or a lone name.
     pub fn enter_values(&mut self, now: &Position, text: &str) -> Result<Position, Failure> {
         let program = &self.puzzle.program;
-        let first = &program.layout.variables
-            [program.layout.places[*self.puzzle.rules.logic.visible.first().unwrap_or(&0) as usize].variable];
-        let words = text
-            .split(|letter: char| letter.is_whitespace() || letter == ',')
-            .filter(|word| !word.is_empty())
-            .collect_vec();
-        let indexed = |index: &[&str]| {
-            if index.is_empty() { first.name.clone() } else { format!("{}[{}]", first.name, index.join(", ")) }
-        };
-        let statement = match &words[..] {
-            ["clear", index @ ..] => {
-                let places = self.notation.value(text["clear".len()..].trim(), None).ok().filter(Value::has_places);
-                let places = places.map_or_else(|| self.notation.value(&indexed(index), None), Ok)?;
-                let leaves = targets::leaves(std::slice::from_ref(&places));
-                let cleared = leaves
-                    .iter()
-                    .filter_map(|leaf| if let Value::Place(place) = leaf { Some((*place, None)) } else { None });
-                return self.write(now, &cleared.collect_vec());
+        if text.contains('=') {
+            let entries = self.puzzle.entries(&program.project.sources.add("<typed>", None, text))?;
+            return self
+                .write(now, &entries.into_iter().map(|(place, position)| (place, Some(position))).collect_vec());
+        }
+        let change = match &bare(text).collect_vec()[..] {
+            ["clear", place @ ..] => (self.place_called(place)?, None),
+            [place @ .., value] => {
+                let place = self.place_called(place)?;
+                let values = program.layout.domain(place).iter().map(|value| program.plainly(value)).collect_vec();
+                let options =
+                    || refusal(format!("`{value}` cannot go there; it takes {}", listed(values.clone(), ", ")));
+                (place, Some(values.iter().position(|own| own == value).ok_or_else(options)? as u16))
             }
-            [index @ .., value] if !text.contains('=') => format!("{} = {value}", indexed(index)),
-            _ => text.into(),
+            [] => return Err(refusal("type a place and its value")),
         };
-        let entries = self.puzzle.entries(&program.project.sources.add("<typed>", None, statement))?;
-        self.write(now, &entries.into_iter().map(|(place, position)| (place, Some(position))).collect_vec())
+        self.write(now, &[change])
+    }
+
+    fn place_called(&self, words: &[&str]) -> Result<PlaceId, Failure> {
+        let rules = &self.puzzle.rules;
+        let is_it = |&place: &PlaceId| {
+            (0..2).any(|skipped| bare(&rules.places[place as usize].name).skip(skipped).eq(words.iter().copied()))
+        };
+        rules
+            .logic
+            .visible
+            .iter()
+            .copied()
+            .find(is_it)
+            .ok_or_else(|| refusal(format!("no place is called `{}`", words.join(" "))))
     }
 
     pub fn write(&mut self, now: &Position, changes: &[(PlaceId, Option<u16>)]) -> Result<Position, Failure> {

@@ -78,6 +78,6 @@ pub fn meant(texts: &[String], typed: &str) -> Option<usize> {
     closely.or_else(|| only(&|text| bare(text).eq(bare(typed).chain(["won"]))))
 }
 
-fn bare(text: &str) -> impl Iterator<Item = &str> {
+pub fn bare(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| letter.is_whitespace() || "[](),;\"".contains(letter)).filter(|word| !word.is_empty())
 }

@@ -158,6 +158,9 @@ fn contradiction(reasons: &[Reason], is_minimal: bool) -> Diagnostic {
         true if reasons.len() > 1 => {
             error.help("without any one of them the others can all hold, so look for the slip among these")
         }
+        true if clues == 1 => {
+            error.help("check its `where`, and that it can have this value; a digit read from text needs `number`")
+        }
         true => error.help("no values of the unknowns meet it, so check it and their domains"),
         false => error.note("a limit struck before those that play no part were left out"),
     }

@@ -71,7 +71,9 @@ fn unknowns(evaluator: &mut Evaluator, target: &Expr) -> Fallible<Value> {
     if places.has_places() || places.contents().is_some_and(|places| places.is_empty()) {
         return Ok(places);
     }
-    Err(Fault::new(Code::WrongSolution, "only an unknown can be given a value").label("this is none").at(target.span))
+    Err(Fault::new(Code::WrongSolution, "only an unknown can be given a value")
+        .label("this is not an unknown")
+        .at(target.span))
 }
 
 fn enter(evaluator: &mut Evaluator, places: &Value, value: &Value, entries: &mut Vec<(PlaceId, u16)>) -> Fallible<()> {
@@ -88,7 +90,8 @@ fn enter(evaluator: &mut Evaluator, places: &Value, value: &Value, entries: &mut
                 enter(evaluator, place, &value, entries)?;
             }
         }
-        _ => return Err(value.is_not("a list or a map of values for unknowns")),
+        (_, Some(several), _) => several.iter().try_for_each(|place| enter(evaluator, place, value, entries))?,
+        _ => return Err(places.is_not("an unknown")),
     }
     Ok(())
 }

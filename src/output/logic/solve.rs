@@ -72,7 +72,11 @@ pub fn picture(puzzle: &Puzzle, artist: &Artist, solution: &[u16]) -> Picture {
 /// The deductions, the picture, and last the statements that `verify` reads.
 pub fn body(puzzle: &Puzzle, artist: &Artist, solution: &Solution, finding: &Finding, style: Style) -> Styled {
     let picture = picture(puzzle, artist, &solution.states[0]);
-    let mut text = Styled::from(steps(puzzle, finding) + "\n") + picture.text();
+    let is_unforced =
+        style.steps && finding.deductions.is_empty() && finding.stopped.is_none() && finding.second.is_some();
+    let steps =
+        if is_unforced { "Nothing forces any place, so there are no steps.\n".into() } else { steps(puzzle, finding) };
+    let mut text = Styled::from(steps + "\n") + picture.text();
     let drawn = picture.places().sorted_unstable().collect_vec();
     if !style.is_brief || puzzle.rules.logic.visible.iter().any(|place| drawn.binary_search(place).is_err()) {
         text += format!("\n{}", solution.text);
@@ -88,7 +92,10 @@ pub fn steps(puzzle: &Puzzle, finding: &Finding) -> String {
     let givens = puzzle.givens();
     let reasoned =
         finding.deductions.iter().filter(|deduction| givens[deduction.place as usize].is_none()).collect_vec();
-    let mut text = format!("\nThe difficulty is {difficulty}: no step needs more rules and clues than that.\n");
+    let mut text = match finding.stopped {
+        Some(_) => format!("\nThe difficulty is at least {difficulty}.\n"),
+        None => format!("\nThe difficulty is {difficulty}: no step needs more rules and clues than that.\n"),
+    };
     if reasoned.len() < finding.deductions.len() {
         text += &format!("The clues give {} outright.\n", counted(finding.deductions.len() - reasoned.len(), "place"));
     }

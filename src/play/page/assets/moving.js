@@ -116,9 +116,10 @@ function towards(offers, number, point) {
 function wouldRestOn({ items }, offers, offer, number) {
   const steps = offers.flatMap(({ paths }) => paths.slice(0, 1)).map(([from, to]) => [1, 2].map((axis) => Math.abs(items[to].cell[axis] - items[from].cell[axis])));
   const slides = steps.every((step) => step.includes(0)) && steps.some(([down, across]) => down + across === 1);
-  const [, row, column] = items[number].cell;
-  const isAbove = (/** @type {number} */ to) => items[to].cell[1] < row && Math.abs(items[to].cell[2] - column) * stage.items[number].getBoundingClientRect().width < stage.pitch();
-  return !slides && items[number].piece !== null && ends(offer, picked[0]).some(isAbove);
+  const { piece, cell } = items[number];
+  const cells = items.filter((item) => item.piece === piece && item.place === null).map((item) => item.cell);
+  const isAbove = (/** @type {number} */ to) => [cell, ...cells].some(([, row, column]) => items[to].cell[1] < row && items[to].cell[2] === column);
+  return !slides && piece !== null && ends(offer, picked[0]).some(isAbove);
 }
 
 /**
