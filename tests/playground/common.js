@@ -29,7 +29,7 @@ export async function visit(browser, places, body, options = {}) {
   const context = await browser.newContext(options);
   const faults = [];
   const isAllowed = (url) => places.some((place) => url.startsWith(place)) || /^(blob|data):/.test(url);
-  context.setDefaultTimeout(Number(process.env.PG ?? 90_000));
+  context.setDefaultTimeout(90_000);
   context.on("weberror", (error) => faults.push(error.error().message));
   context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
   context.on("request", (request) => isAllowed(request.url()) || faults.push(request.url()));

@@ -1,16 +1,22 @@
-// Times the playground in Chromium beside the native program on one thread. Each time is the best of three.
+// Weighs the playground's download, and times it in Chromium beside the native program on one thread.
+// `node race.js [RUNS]` gives the best of that many runs.
 
 import { spawnSync } from "node:child_process";
+import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 
-import { root } from "../../src/playground/tools/folders.js";
+import { root, siteFolder } from "../../src/playground/tools/folders.js";
 import { nativeProgram, openSite, run, shows, visit } from "./common.js";
 
+const RUNS = Number(process.argv[2] ?? 3);
 const CLASSICS = ["glasses", "coins", "checker-cube", "top-spin", "barrel"];
 const { browser, site, close } = await openSite();
 
 async function least(measure) {
-  return Math.min(await measure(), await measure(), await measure());
+  const times = [];
+  while (times.length < RUNS) times.push(await measure());
+  return Math.min(...times);
 }
 
 async function inBrowser(measure) {
@@ -54,3 +60,9 @@ for (const name of CLASSICS) {
 }
 console.table(rows);
 await close();
+
+const fetched = ["index.html", "site.css", "main.js", "worker.js", "gallery.json", "puzc.wasm", ...readdirSync(join(siteFolder, "game")).map((name) => `game/${name}`)];
+for (const [name, compress] of Object.entries({ gzip: gzipSync, brotli: brotliCompressSync })) {
+  const bytes = fetched.reduce((sum, file) => sum + compress(readFileSync(join(siteFolder, file))).length, 0);
+  console.log(`A first visit downloads ${(bytes / 1e6).toFixed(2)} MB with ${name}.`);
+}

@@ -13,7 +13,7 @@ import { gameOf, linkTo, openSite, read, run, shows, visit } from "./common.js";
 
 const COUNTER = 'puzzle "Counter"\nparam top in 1..=9 = 3\nstate count: 0..=top = 0\nmove up {\n    require count < top\n    count += 1\n}\ngoal count == top\n';
 const LATIN = 'puzzle "Latin"\nunknown digit[box(4, 4)]: 1..=4\nrule distinct(digit[r, *]) for r in 0..<4\nrule distinct(digit[*, c]) for c in 0..<4\nclue given[p in box(4, 4)] = digit[p]\n';
-const ENDLESS = 'const n = 60\nstate total: 0..=1 = 0\nconst sum_of = sum(a * b * c * d * e for a in 0..n for b in 0..n for c in 0..n for d in 0..n for e in 0..n)\nmove up { total = 1 }\ngoal total == sum_of\n';
+const ENDLESS = `${COUNTER}const n = 900\nnever count > sum(sum(sum(sum((a + b * c + d) % 7 for a in 0..<n) for b in 0..<n) for c in 0..<n) for d in 0..<n)\n`;
 const HARD_SCRAMBLE = "U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2";
 
 const { browser, site, close } = await openSite();
@@ -24,7 +24,7 @@ function at(fragment, name, body, options) {
   test(name, () =>
     visit(browser, [site], async (page) => {
       await page.goto(site + (await fragment));
-      await shows(page, "#name", ".puz");
+      await page.locator("#name:not(:empty)").waitFor({ state: "attached" });
       await body(page);
     }, options));
 }
@@ -156,7 +156,7 @@ at(linkTo(COUNTER + "const big = [[(a, b) for a in 0..<1500] for b in 0..<600]\n
   assert.match(await run(page, "solve", { megabytes: 512 }), /Solved in 3 moves/);
 });
 
-at(linkTo(ENDLESS), "a link that never compiles can be cancelled and mended", async (page) => {
+at(linkTo(ENDLESS), "a link that never compiles is stopped, and can be mended", async (page) => {
   assert.match(await run(page, "solve", { seconds: 1 }), /time limit/);
   await page.click(".cm-content");
   await page.keyboard.press("Control+a");
