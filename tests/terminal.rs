@@ -102,8 +102,8 @@ fn top_spin_is_won_by_arrows_digits_and_the_solver() {
     terminal.after("3", "2. spin the turntable");
     terminal.after("\x1a", "1 move so far");
     terminal.after("res\t\r", "0 moves so far");
-    terminal.after("?", "(5 moves to go)");
     terminal.after("\r", "1 move so far");
+    terminal.after("?", "(4 moves to go)");
     terminal.after("solve\r", "Won in 5 moves!");
     terminal.leaves("\x04", 0);
 }

@@ -126,6 +126,7 @@ playing("the glasses take all five moves against the adversary", ["puzzles/class
   assert.match(await player.labels(), /^[∪∩]\?[∪∩]\?$/);
   while (!(await player.text("status")).startsWith("Won")) {
     await player.tap("#hint");
+    await player.page.waitForSelector("#offers .wanted");
     await player.page.$eval("#offers .wanted", (button) => /** @type {HTMLElement} */ (button).click());
     await player.settled();
   }
